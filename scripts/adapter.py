@@ -1,0 +1,47 @@
+"""What every rule's script shares. Import it before the library."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from traceback import print_exc
+from typing import Any, Protocol
+
+# Snakemake puts its own site-packages ahead of this folder, where an installed copy would win.
+sys.path.insert(0, str(Path(__file__).parent))
+
+from deepreap.errors import UserError
+from deepreap.progress import tell
+
+
+class Job(Protocol):
+    """The object that Snakemake hands to a script."""
+
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    log: Any
+    resources: Any
+    threads: int
+
+
+def run(main: Callable[[Job], None]) -> None:
+    """Run `main` with its output in the log, and errors that a user can mend in the terminal."""
+    job = sys.modules["__main__"].snakemake
+    with open(job.log[0], "w", buffering=1, encoding="utf-8") as log:
+        with redirect_stdout(log), redirect_stderr(log):
+            try:
+                main(job)
+                return
+            except UserError as error:
+                tell(f"\nError: {error}\n")
+            except Exception as error:
+                print_exc()
+                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    tell("\nError: the disk is full. Free space for outdir and cache_dir.\n")
+                else:
+                    tell(f"\nUnexpected {error!r}. Details: {os.fspath(job.log[0])}\n")
+    sys.exit(1)

@@ -1,0 +1,1 @@
+"""Sources, label sheets, images, tables, same-eye groups and splits."""

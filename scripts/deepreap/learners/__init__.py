@@ -1,0 +1,1 @@
+"""Backbones, the frozen and the fine-tuned learner, and the saved model."""

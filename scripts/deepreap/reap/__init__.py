@@ -1,0 +1,1 @@
+"""The three steps of Deep-ReAP, written once against a learner."""

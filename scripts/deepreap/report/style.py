@@ -1,0 +1,63 @@
+"""One look for every figure and table, in the formats that a manuscript needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deepreap.files import write_table
+
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+
+_STYLE: Any = {
+    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 9,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 200,
+    # A dollar sign in a user's label is not mathematics.
+    "text.parse_math": False,
+}
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+    | {"\n": " "}
+)
+
+
+@contextmanager
+def figure(png: str | Path, width: float = 7.0, height: float = 3.2) -> Iterator[Figure]:
+    """Yield a figure, sized in inches, and save it as `png` and as a PDF beside it."""
+    with mpl.rc_context(_STYLE):
+        drawing = Figure((width, height), layout="constrained")
+        yield drawing
+        drawing.savefig(png)
+        drawing.savefig(Path(png).with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def cell_text(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def save_table(table: pd.DataFrame, csv: str | Path) -> None:
+    """Save a table as `csv` and as LaTeX (booktabs) beside it."""
+    write_table(table, csv)
+    header, *body = (
+        " & ".join(cell_text(value).translate(_LATEX) for value in row) + r" \\"
+        for row in (table.columns, *table.itertuples(index=False))
+    )
+    columns = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *body]
+    text = "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    Path(csv).with_suffix(".tex").write_text(text, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The Debrecen study: network, pruning, genetic search and cross-validation."""
