@@ -3,10 +3,54 @@ from snakemake.utils import min_version
 min_version("9.0")
 
 
+report: "rules/captions/workflow.rst"
+
+
 include: "rules/common.smk"
+include: "rules/fetch.smk"
+include: "rules/prepare.smk"
+include: "rules/sweep.smk"
+include: "rules/spread.smk"
+include: "rules/refine.smk"
+include: "rules/labelling.smk"
+include: "rules/explain.smk"
+include: "rules/table.smk"
+include: "rules/report.smk"
 
 
-for part in ("fetch", "table"):
-    if (ROOT / f"rules/{part}.smk").exists():
+rule all:
+    """The studies that have data, and the report."""
+    default_target: True
+    input:
+        IMAGE_RESULTS if "images" in STUDIES else [],
+        TABLE_RESULTS if "table" in STUDIES else [],
+        rules.write_report.output,
 
-        include: f"rules/{part}.smk"
+
+rule image_study:
+    input:
+        IMAGE_RESULTS,
+
+
+rule table_study:
+    input:
+        TABLE_RESULTS,
+
+
+rule label_plan:
+    """Export the next batch for a grader. It needs no labels."""
+    input:
+        f"{IMAGES}/label_plan.txt",
+
+
+rule test_batch:
+    """Export a random batch that enlarges the test part."""
+    input:
+        f"{IMAGES}/test_batch.txt",
+
+
+rule fetch:
+    """Download all that the studies need, so that no later job uses the network."""
+    input:
+        IMAGE_SOURCES if "images" in STUDIES else [],
+        rules.fetch_table.output if "table" in STUDIES else [],

@@ -2,26 +2,109 @@ import os
 import sys
 from pathlib import Path
 
-import yaml
-from snakemake.utils import update_config
+from snakemake.exceptions import WorkflowError
 
-ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
+ROOT = Path(str(workflow.current_basedir.get_path_or_uri(secret_free=True))).absolute().parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from deepreap.configuration import check_config
-from deepreap.imports import library
+from deepreap import imports
+from deepreap.configuration import DEMO, complete_config
+from deepreap.data import batch_folders, listing
+from deepreap.errors import UserError
 
-given = dict(config)
-for defaults in sorted((ROOT / "config").glob("defaults.*.yaml")):
-    update_config(config, yaml.safe_load(defaults.read_text()))
-update_config(config, given)
-check_config(config, ROOT / "config")
+try:
+    config.update(complete_config(config, ROOT / "config"))
+    IMAGE_STAMP = config["images"] and listing.stamp(config["images"])
+except UserError as error:
+    sys.exit(f"\nError: {error}\n")
 
-OUT = str(config["outdir"]).rstrip("/")
-CACHE = os.path.abspath(os.path.expanduser(config["cache_dir"]))
-SEED = config["seed"]
-IMAGES = f"{OUT}/images"
-TABLE = f"{OUT}/table"
-DEMO = "builtin:demo"
+OUT, SEED = config["outdir"], config["seed"]
+CACHE = os.path.abspath(config["cache_dir"])
+IMAGES, TABLE = f"{OUT}/images", f"{OUT}/table"
+WORK = f"{IMAGES}/work"
+LABELLING = Path(config["labelling"]["folder"] or f"{OUT}/labelling").expanduser()
+
+OWN_DATA = {"images": config["images"] or config["labels"], "table": config["table"]}
+STUDIES = [study for study, named in OWN_DATA.items() if named] or list(OWN_DATA)
+IN_VIETAI_LAYOUT = config["images"] is None or listing.has_vietai_sheet(config["images"])
+HAS_RANDOM = IN_VIETAI_LAYOUT and config["split_column"] is None
+SPLITS = sorted(config["splits"] or ["grouped"] + ["random"] * HAS_RANDOM)
+HEADLINE = SPLITS[0]
+
 # Snakemake lowers this to the cores that it was given.
 MANY_THREADS = 16
+IS_FROZEN = config["learner"] == "frozen"
+ON_GPU = config["gpu"] and not IS_FROZEN
+TRAINING_ENV = f"../envs/{'analysis' if IS_FROZEN else 'cuda' if ON_GPU else 'training'}.yaml"
+# One thread makes the frozen learner's sums, and so its choices, the same on any number of cores.
+TRAINING_THREADS = 1 if IS_FROZEN else 4 if ON_GPU else MANY_THREADS
+LEARNER = {"name": config["learner"], "decisions": config["decisions"]}
+FROZEN_HEAD = {key: config["frozen"][key] for key in ("gamma", "penalty")}
+if IS_FROZEN:
+    LEARNER |= {"model": FROZEN_HEAD}
+else:
+    LEARNER |= {"model": config["finetune"], "gpu": ON_GPU, "cache": CACHE, "seed": SEED}
+
+
+wildcard_constraints:
+    split="grouped|random",
+    batch=r"all|[\d.]+",
+    fold=r"\d+",
+
+
+def library(script):
+    """The code that a script runs under this config. Editing any of it reruns the rule."""
+    unused = ("learners/finetune", "learners/devices", "explain/finetuned") if IS_FROZEN else ()
+    return imports.library(script, unused)
+
+
+def settings(*keys):
+    return {key: config[key] for key in keys}
+
+
+def log(name):
+    return f"{OUT}/logs/{name}.log"
+
+
+def timing(name):
+    return f"{OUT}/timings/{name}.tsv"
+
+
+def needs(memory=1000, minutes=10):
+    """Memory and run time that follow the size of the input, and grow with each retry."""
+    return {
+        "mem_mb": lambda wildcards, input, attempt: int(attempt * (memory + 5 * input.size_mb)),
+        "runtime": lambda wildcards, input, attempt: int(attempt * minutes * (1 + input.size_mb / 300)),
+    }
+
+
+def training_needs():
+    if IS_FROZEN:
+        return needs(1500, 20)
+    minutes = 30 + config["finetune"]["epochs"] * (1 if ON_GPU else 15)
+    return needs(8000, minutes) | ({"gpu": 1} if ON_GPU else {})
+
+
+def weights_record(backbone):
+    return f"{WORK}/weights/{backbone}.json"
+
+
+def collection(frozen=IS_FROZEN):
+    """The inputs from which a job picks its images."""
+    return {
+        "photographs": f"{WORK}/photographs.csv",
+        "groups": f"{IMAGES}/groups.csv",
+        "inputs": f"{WORK}/{'features' if frozen else 'pictures'}.npy",
+    }
+
+
+def training_inputs(backbone=config["finetune"]["backbone"]):
+    if IS_FROZEN:
+        return collection()
+    weights = {"weights": weights_record(backbone)} if config["finetune"]["pretrained"] else {}
+    return collection() | weights | {"estimate": ancient(f"{WORK}/time_estimate.txt")}
+
+
+def batches(items):
+    """The frozen learner does all its runs or fractions in one job, and finetune one in each."""
+    return ["all"] if IS_FROZEN else [str(item) for item in items]

@@ -11,6 +11,8 @@ from typing import Any, Protocol
 
 # Snakemake puts its own site-packages ahead of this folder, where an installed copy would win.
 sys.path.insert(0, str(Path(__file__).parent))
+# Jobs spread pictures over their own threads, so OpenCV must not add more.
+os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
 from deepreap.errors import UserError
 from deepreap.progress import tell
@@ -43,5 +45,5 @@ def run(main: Callable[[Job], None]) -> None:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                     tell("\nError: the disk is full. Free space for outdir and cache_dir.\n")
                 else:
-                    tell(f"\nUnexpected {error!r}. Details: {os.fspath(job.log[0])}\n")
+                    tell(f"\nUnexpected {error!r}. Details: {job.log[0]}\n")
     sys.exit(1)

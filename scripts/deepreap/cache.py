@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from deepreap.errors import UserError
+
 
 def file_digest(path: str | Path) -> str:
     with open(path, "rb") as file:
@@ -19,8 +21,9 @@ def file_digest(path: str | Path) -> str:
 
 
 def fingerprint(*parts: Any) -> str:
-    """A short key for settings and code. A module stands for its source."""
-    known = [file_digest(str(p.__file__)) if isinstance(p, ModuleType) else p for p in parts]
+    """A short key for settings and code. A module or a Path stands for its content."""
+    files = [Path(str(p.__file__)) if isinstance(p, ModuleType) else p for p in parts]
+    known = [file_digest(p) if isinstance(p, Path) else p for p in files]
     return hashlib.sha256(json.dumps(known, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -56,6 +59,11 @@ class ArrayStore:
         return self.path(digest).exists()
 
     def __getitem__(self, digest: str) -> np.ndarray:
+        if digest not in self:
+            raise UserError(
+                f"The cache {self.folder} has lost work that the results rest on. Run again with "
+                "`--forcerun fetch_images`."
+            )
         return np.load(self.path(digest))
 
     def __setitem__(self, digest: str, array: np.ndarray) -> None:

@@ -10,7 +10,17 @@ import pandas as pd
 # already has apostrophes there gains one too, so that reading can always take one off.
 _FORMULA = r"^(?='*[=+\-@\t\r])"
 _GUARD = r"^'(?='*[=+\-@\t\r])"
-_TEXT_COLUMNS = ("image", "file", "digest", "label", "patient", "site", "split", "reason")
+_TEXT_COLUMNS: tuple[str, ...] = (
+    "image",
+    "file",
+    "digest",
+    "label",
+    "patient",
+    "site",
+    "split",
+    "reason",
+)
+_TEXT_COLUMNS += ("patient_in_name", "problem", "subgroup", "level")
 
 
 def _rewrite_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
@@ -23,7 +33,7 @@ def _rewrite_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.Dat
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a CSV in which users' text stays text when a spreadsheet opens it."""
-    _rewrite_text(table, _FORMULA, "'").to_csv(path, index=False, float_format="%.6g")
+    _rewrite_text(table, _FORMULA, "'").to_csv(path, index=False, float_format="%.7g")
 
 
 def read_table(path: str | Path, *, all_text: bool = False) -> pd.DataFrame:

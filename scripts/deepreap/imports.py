@@ -19,11 +19,15 @@ def _imported_by(source: Path) -> frozenset[Path]:
     return frozenset(path for path in paths if path.is_file())
 
 
-def library(script: str) -> list[str]:
-    """The script `scripts/SCRIPT.py` and every module that it imports, directly or not."""
+def library(script: str, unused: tuple[str, ...] = ()) -> list[str]:
+    """The script `scripts/SCRIPT.py` and every module that it imports, directly or not.
+
+    `unused` names modules, such as "learners/finetune", that this config never loads.
+    """
+    skipped = {SCRIPTS / "deepreap" / f"{name}.py" for name in unused}
     found: set[Path] = set()
     waiting = {SCRIPTS / f"{script}.py"}
     while waiting:
         found |= waiting
-        waiting = {path for source in waiting for path in _imported_by(source)} - found
+        waiting = {path for source in waiting for path in _imported_by(source)} - found - skipped
     return sorted(map(str, found))

@@ -1,0 +1,115 @@
+# Every setting, with its default. Change some with `--config KEY=VALUE` or `--configfile FILE`.
+
+# ---- Your data. Name data for one study, and only that study runs. ----
+images: null # A folder or a zip. null: the VietAI competition on Kaggle.
+labels: null # A CSV, TSV or xlsx sheet. null: the one that comes with the images.
+image_column: null # One column, or two for left and right. null: found from the file names.
+label_columns: null # Columns, rules such as "DR_ICDR >= 2", or {name: rule}. null: found.
+group_column: null # Patients. null: a column with a name such as patient_id, if there is one.
+# Patients from file names: the first group of this regular expression. The default fits 17_left.jpg.
+patient_pattern: '(?i)^([^/]*\d[^/]*?)[ _-](?:left|right|l|r|os|od)(?![a-z])[^/]*$'
+site_column: null # Clinics. Each is also held out in turn.
+split_column: null # Your own split, as train and test.
+subgroup_columns: null # Results are also given by these columns, such as sex or age.
+worksheet: null # Needed when a workbook holds several tables.
+skip_problems: false # Leave out missing, unreadable and conflicting images instead of stopping.
+
+table: null # An ARFF, CSV, TSV or xlsx table. null: the Debrecen table from UCI.
+target_column: null # A name, or a position from 1 if there is no header. null: see docs/table-study.md.
+positive_class: null # null: 1, yes or true; otherwise the rarer class.
+table_header: null # Whether the first row names the columns. null: found from the cells.
+
+# ---- The run ----
+seed: 0 # Moves every split and draw.
+runs: 20
+outdir: results
+cache_dir: ~/.cache/deepreap
+weights_dir: null # Pretrained weights as DIR/BACKBONE/model.safetensors. null: Hugging Face.
+gpu: false # Train the finetune learner on a GPU, in the CUDA environment.
+
+# ---- The image study ----
+splits: null # [grouped], [random] or both. null: both for VietAI, grouped for other data.
+test_fraction: 0.2
+cross_validation_folds: 0 # Above 0, also cross-validate over all labelled images.
+preparation:
+  size: 224
+  crop: true
+learner: frozen # or finetune
+frozen:
+  backbone: dinov2_small # or inception_v3
+  gamma: 0.5
+  penalty: 0.2
+finetune:
+  backbone: inception_v3 # or resnet50, resnet50_v2
+  pretrained: true
+  dense_units: 512
+  epochs: 8
+  batch_size: 20
+  learning_rate: 0.0002
+  cosine_decay: true
+  batch_norm_momentum: 0.9
+  zoom: 0.1
+  shift: 0.1
+  validation_fraction: 0.1
+comparison: # Of networks for the finetune learner: each backbone at each learning rate.
+  backbones: []
+  learning_rates: []
+decisions:
+  calibrate: true
+  threshold: null # null: the one with the best F2, out of fold.
+  sensitivity: null # If set, each label's threshold aims at this instead.
+sweep: # Step 1
+  fractions: [0.2, 0.3, 0.4, 0.5, 0.6]
+  validated_folds: null # Of five. null: all for frozen, one for finetune.
+  tolerance: 0.01
+  initial_fraction: 0.5 # or auto: the smallest that is within the tolerance
+  repeats_last: true # Within a label combination, draw new eyes before repeats.
+spreading: # Step 2
+  gamma: [2, 5, 10, 20, 40] # Several: chosen by cross-validation. One number: fixed.
+  alpha: 0.2
+  dropped: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+  false_share: 0.01 # Of the training part.
+  unflattered: true # Drop whole eyes, and only labels that D has not seen.
+  least_cases: 5 # A rarer category is not ranked.
+additions: # Step 3. The counts are for 2,748 training images, and scale with yours.
+  quotas: [50, 25, 25]
+  spread: 20
+  categories: null # null: the under-fit ones that step 2 names.
+selection:
+  sizes: [350, 550, 700, 1000] # The stages selected_N. Those above half the training part are left out.
+labelling:
+  folder: null # Ledgers and exported batches. null: OUTDIR/labelling.
+  listed: 1000 # The length of label_next.csv.
+  batch_size: 100
+heat_maps: 6 # How many test images each of Figures 4 and 5 shows.
+report:
+  least_cases: 10 # A label with fewer positive test images is too rare to judge.
+  interval_width: 0.2 # The width of a sensitivity's interval to plan labels for.
+demo_eyes: 240 # For `images: builtin:demo`.
+
+# ---- The table study ----
+table_study:
+  folds: 10
+  stop_after: 200 # The epoch after which early stopping watches the training loss.
+  pruning: [15, 165] # Degrees.
+  pruned_units: 500
+  epoch_counts: [5, 50, 200, 1000]
+  search:
+    first_population: 200
+    population: 10
+    parents: 3
+    generations: 10
+    mutation: 0.2
+    inner_folds: 5
+    fitness: log_likelihood # or accuracy
+    survival: 0.4 # The share of new candidates that goes on after each inner fold.
+    averaged: 8 # How many of the best are trained and averaged.
+    most_rows: 5000 # Fitness is measured on a sample of at most this many rows.
+    genes: # Each is a list to choose from, or a range.
+      hidden_units: {low: 16, high: 192, log: true}
+      epochs: {low: 20, high: 300, log: true}
+      batches: {low: 1, high: 14, log: false}
+      learning_rate: {low: 0.001, high: 0.1, log: true}
+      optimiser: [sgd, adam, rprop, adamax]
+      scaling: [range, standard, whiten, log_whiten]
+      weight_decay: {low: 0.0001, high: 0.1, log: true}

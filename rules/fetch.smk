@@ -1,0 +1,82 @@
+NETWORKS = [config["finetune"]["backbone"], *config["comparison"]["backbones"]]
+TRAINED_NETWORKS = NETWORKS if not IS_FROZEN and config["finetune"]["pretrained"] else []
+IMAGE_SOURCES = [f"{WORK}/source.json", *map(weights_record, [config["frozen"]["backbone"], *TRAINED_NETWORKS])]
+
+
+localrules:
+    fetch_images,
+    fetch_weights,
+    fetch_table,
+
+
+rule fetch_images:
+    """Find the folder of images: Kaggle's, the demo's, a zip's or the user's own."""
+    input:
+        code=library("fetch_images"),
+    output:
+        source=f"{WORK}/source.json",
+    params:
+        images=config["images"],
+        stamp=IMAGE_STAMP,
+        demo_eyes=config["demo_eyes"] if config["images"] == DEMO else None,
+        cache=CACHE,
+        outdir=OUT,
+    log:
+        log("fetch_images"),
+    benchmark:
+        timing("fetch_images")
+    threads: 1
+    resources:
+        **needs(minutes=60),
+    conda:
+        "../envs/fetch.yaml"
+    script:
+        "../scripts/fetch_images.py"
+
+
+rule fetch_weights:
+    """Download a backbone's weights. One that is only compared may be out of reach."""
+    input:
+        code=library("fetch_weights"),
+    output:
+        record=weights_record("{backbone}"),
+    params:
+        folder=config["weights_dir"],
+        stamp=config["weights_dir"] and listing.stamp(config["weights_dir"], (".safetensors", ".h5")),
+        is_optional=lambda wildcards: wildcards.backbone not in (NETWORKS[0], config["frozen"]["backbone"]),
+        cache=CACHE,
+    log:
+        log("fetch_weights/{backbone}"),
+    benchmark:
+        timing("fetch_weights/{backbone}")
+    threads: 1
+    resources:
+        **needs(minutes=30),
+    conda:
+        "../envs/fetch.yaml"
+    script:
+        "../scripts/fetch_weights.py"
+
+
+rule fetch_table:
+    """Find the table: UCI's, the demo's or the user's own."""
+    input:
+        table=[] if config["table"] in (None, DEMO) else config["table"],
+        code=library("fetch_table"),
+    output:
+        source=f"{TABLE}/work/source.json",
+    params:
+        table=config["table"],
+        is_demo=config["table"] == DEMO,
+        cache=CACHE,
+    log:
+        log("fetch_table"),
+    benchmark:
+        timing("fetch_table")
+    threads: 1
+    resources:
+        **needs(),
+    conda:
+        "../envs/fetch.yaml"
+    script:
+        "../scripts/fetch_table.py"

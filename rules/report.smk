@@ -1,0 +1,4 @@
+IMAGE_RESULTS=[]
+TABLE_RESULTS=[]
+rule write_report:
+    output: "x"

@@ -1,0 +1,56 @@
+rule represent_images:
+    """Extract D for the training part and the unlabelled images, with the initial model."""
+    input:
+        **training_inputs(),
+        model=f"{WORK}/{{split}}/models/initial_{batches([0])[0]}",
+        train=f"{WORK}/{{split}}/train.csv",
+        unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
+        code=library("represent_images"),
+    output:
+        representations=f"{WORK}/{{split}}/representations.npy",
+    params:
+        learner=LEARNER,
+    log:
+        log("represent_images/{split}"),
+    benchmark:
+        timing("represent_images/{split}")
+    threads: TRAINING_THREADS
+    resources:
+        **training_needs(),
+    conda:
+        TRAINING_ENV
+    script:
+        "../scripts/represent_images.py"
+
+
+rule spread_labels:
+    """Step 2: drop labels, spread the rest, and name the under-fit categories."""
+    input:
+        representations=f"{WORK}/{{split}}/representations.npy",
+        initial=f"{WORK}/{{split}}/sets/initial.csv",
+        train=f"{WORK}/{{split}}/train.csv",
+        unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
+        groups=f"{IMAGES}/groups.csv",
+        code=library("spread_labels"),
+    output:
+        curves=f"{IMAGES}/{{split}}/pll_curves.csv",
+        ranking=f"{WORK}/{{split}}/ranking.csv",
+        spread=f"{IMAGES}/{{split}}/spread_labels.csv",
+        components=f"{WORK}/{{split}}/components.csv",
+        about=f"{WORK}/{{split}}/spreading.json",
+    params:
+        settings=config["spreading"],
+        saw_labels=not IS_FROZEN,
+        runs=config["runs"],
+        seed=SEED,
+    log:
+        log("spread_labels/{split}"),
+    benchmark:
+        timing("spread_labels/{split}")
+    threads: 1
+    resources:
+        **needs(1500, 20),
+    conda:
+        "../envs/analysis.yaml"
+    script:
+        "../scripts/spread_labels.py"

@@ -1,0 +1,11 @@
+"""The largest inputs that are accepted. Each is well above real use; docs/own-data.md lists them."""
+
+MAX_PIXELS = 120_000_000
+MAX_IMAGES = 500_000
+MAX_ARCHIVE_BYTES = 500 * 10**9
+# Uncompressed pictures with wide black margins reach about 50.
+MAX_ARCHIVE_RATIO = 200
+MAX_SHEET_BYTES = 200 * 10**6
+MAX_SHEET_ROWS = 500_000
+MAX_SHEET_COLUMNS = 2_000
+MAX_LABELS = 500

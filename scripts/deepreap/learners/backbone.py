@@ -1,0 +1,89 @@
+"""Run a frozen backbone, compiled for this processor, on one picture for each core."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from deepreap.cache import ArrayStore
+from deepreap.data import framing
+from deepreap.learners import pooling
+from deepreap.learners.export import exported, import_openvino, network_key
+from deepreap.learners.pooling import FeatureMap, pool
+from deepreap.learners.weights import Weights
+
+Item = TypeVar("Item")
+_PATCH = 14
+
+
+def patches_to_run(picture: np.ndarray) -> np.ndarray:
+    """The patches whose middle is on the retina; all of them if the picture shows none."""
+    middles = (np.arange(len(picture) // _PATCH) + 0.5) * _PATCH
+    retina = framing.find_retina(picture)
+    return (
+        np.flatnonzero(framing.in_disc(retina, middles, middles))
+        if retina
+        else np.arange(len(middles) ** 2)
+    )
+
+
+class Backbone:
+    def __init__(
+        self, weights: Weights, size: int, cache_dir: str | Path, threads: int = 1
+    ) -> None:
+        settings = {
+            "NUM_STREAMS": threads,
+            "INFERENCE_NUM_THREADS": threads,
+            "ENABLE_CPU_PINNING": False,
+            # Some processors would otherwise compute in 16 bits.
+            "INFERENCE_PRECISION_HINT": "f32",
+        }
+        self._compiled = (
+            import_openvino()
+            .Core()
+            .compile_model(exported(weights, size, cache_dir), "CPU", settings)
+        )
+        self._threads, self._local = threads, threading.local()
+
+    def _run(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._compiled.create_infer_request()
+        return [output[0] for output in self._local.request.infer(list(inputs)).values()]
+
+    def maps(self, picture: np.ndarray) -> list[FeatureMap]:
+        pixels = picture[None].astype(np.float32)
+        if len(self._compiled.inputs) == 1:
+            return [
+                FeatureMap(
+                    x.reshape(len(x) ** 2, -1),
+                    np.arange(len(x) ** 2),
+                    len(x),
+                    np.zeros(0, np.float32),
+                )
+                for x in self._run(pixels)
+            ]
+        cells, maps = patches_to_run(picture), []
+        for tokens in self._run(pixels, np.r_[0, cells + 1][None].astype(np.int32)):
+            # A few tokens grow very large, and would drown the rest.
+            tokens -= tokens.mean(1, keepdims=True)
+            tokens /= np.sqrt(np.einsum("tc,tc->t", tokens, tokens) / tokens.shape[1])[:, None]
+            maps.append(FeatureMap(tokens[1:], cells, len(picture) // _PATCH, tokens[0]))
+        return maps
+
+    def features(
+        self, items: Iterable[Item], load: Callable[[Item], np.ndarray]
+    ) -> Iterator[np.ndarray]:
+        """Each thread loads, runs and pools its own picture, so decoding overlaps with the network."""
+        with ThreadPoolExecutor(self._threads) as threads:
+            yield from threads.map(lambda item: pool(self.maps(load(item))), items)
+
+
+def feature_store(
+    cache_dir: str | Path, weights: Weights, size: int, pictures: ArrayStore
+) -> ArrayStore:
+    recipe = network_key(weights, size), pictures.folder.name, pooling, sys.modules[__name__]
+    return ArrayStore(cache_dir, "features", *recipe)

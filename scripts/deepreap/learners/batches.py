@@ -1,0 +1,47 @@
+"""Batches of prepared pictures, loaded and augmented on threads while the network trains."""
+
+import cv2
+import keras
+import numpy as np
+
+from deepreap.seeds import generator
+
+
+def augment(picture: np.ndarray, zoom: float, shift: float, rng: np.random.Generator) -> np.ndarray:
+    side = len(picture)
+    scale = rng.uniform(1 - zoom, 1 + zoom)
+    offset = side * ((1 - scale) / 2 + rng.uniform(-shift, shift, 2))
+    return cv2.warpAffine(picture, np.column_stack([scale * np.eye(2), offset]), (side, side))
+
+
+class Batches(keras.utils.PyDataset):
+    """One epoch. Every draw depends on the seed, the epoch and the batch, so a run can resume."""
+
+    def __init__(
+        self,
+        paths: np.ndarray,
+        labels: np.ndarray,
+        size: int,
+        zoom: float,
+        shift: float,
+        seed: int,
+        epoch: int,
+        workers: int,
+    ) -> None:
+        super().__init__(workers=max(2, workers), max_queue_size=16)
+        self._paths, self._zoom, self._shift = paths, zoom, shift
+        self._labels = np.nan_to_num(labels, nan=-1).astype(np.float32)
+        self._seed, self._purpose = seed, f"epoch {epoch}"
+        order = generator(seed, "order", epoch).permutation(len(paths))
+        # The last batch is filled from the start: batch normalisation needs more than a few rows.
+        self._rows = np.resize(order, (-(-len(order) // size), size))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
+        rng, rows = generator(self._seed, self._purpose, batch), self._rows[batch]
+        pictures = [
+            augment(np.load(path), self._zoom, self._shift, rng) for path in self._paths[rows]
+        ]
+        return np.stack(pictures).astype(np.float32), self._labels[rows]

@@ -1,0 +1,59 @@
+"""The paper's three convolutional backbones in Keras. Each takes pixels from 0 to 255."""
+
+from pathlib import Path
+
+import keras
+import numpy as np
+from safetensors.numpy import load_file
+
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406]) * 255
+IMAGENET_STD = np.array([0.229, 0.224, 0.225]) * 255
+
+
+def _in_creation_order(model: keras.Model, kind: type) -> list[keras.Layer]:
+    """Keras numbers the layers that it names: conv2d, conv2d_1, ... conv2d_10."""
+    layers = [layer for layer in model.layers if isinstance(layer, kind)]
+    return sorted(layers, key=lambda layer: (len(layer.name), layer.name))
+
+
+def _load_inception(model: keras.Model, file: str) -> None:
+    tensors = load_file(file)
+    units = [name.removesuffix(".conv.weight") for name in tensors if name.endswith(".conv.weight")]
+    # Keras builds them in alphabetical order, except that a 5×5 branch comes before the 3×3 one.
+    units = sorted(
+        (u for u in units if not u.startswith("Aux")), key=lambda u: u.replace("5x5", "2x2")
+    )
+    convolutions = _in_creation_order(model, keras.layers.Conv2D)
+    norms = _in_creation_order(model, keras.layers.BatchNormalization)
+    for unit, convolution, norm in zip(units, convolutions, norms, strict=True):
+        convolution.set_weights([tensors[f"{unit}.conv.weight"].transpose(2, 3, 1, 0)])
+        norm.set_weights(
+            [tensors[f"{unit}.bn.{part}"] for part in ("bias", "running_mean", "running_var")]
+        )
+
+
+def convolutional_backbone(name: str, file: str | None, size: int) -> keras.Model:
+    """A flat model, as tf-explain needs. Without a `file` its weights are random."""
+    pixels = keras.Input((size, size, 3))
+    if name == "resnet50":
+        scaled = keras.layers.Rescaling(
+            list(1 / IMAGENET_STD), list(-IMAGENET_MEAN / IMAGENET_STD)
+        )(pixels)
+        if file is None:
+            return keras.applications.ResNet50(include_top=False, weights=None, input_tensor=scaled)
+        import keras_hub
+
+        nested = keras_hub.models.ResNetBackbone.from_preset(str(Path(file).parent))
+        flat = keras.models.clone_model(
+            keras.Model(nested.input, nested.output),
+            input_tensors=scaled,
+            clone_function=lambda layer: layer,
+        )
+        return keras.Model(pixels, flat.output)
+    scaled = keras.layers.Rescaling(1 / 127.5, -1)(pixels)
+    if name == "resnet50_v2":
+        return keras.applications.ResNet50V2(include_top=False, weights=file, input_tensor=scaled)
+    model = keras.applications.InceptionV3(include_top=False, weights=None, input_tensor=scaled)
+    if file is not None:
+        _load_inception(model, file)
+    return model

@@ -1,0 +1,93 @@
+"""From a learner's scores to calibrated probabilities, and from those to yes or no."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+_CANDIDATES = np.linspace(-5, 3, 161)
+# F2 is maximised with calls softened over this width in log odds, so no single image decides.
+_SOFTNESS = 0.15
+
+
+class Decisions(NamedTuple):
+    slopes: np.ndarray
+    intercepts: np.ndarray
+    thresholds: np.ndarray
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return expit(scores * self.slopes + self.intercepts)
+
+
+def logistic_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+    """Slope and intercept of a logistic regression, by Newton's method. NaN if it has no optimum.
+
+    `weights` may have a row for each resample, and the result then has too.
+    """
+    design = np.column_stack([x, np.ones(len(x))])
+    squares = (design[:, :, None] * design[:, None]).reshape(-1, 4)
+    line = np.zeros((*np.shape(weights)[:-1], 2))
+    for _ in range(25):
+        fitted = expit(line @ design.T)
+        curvature = ((weights * fitted * (1 - fitted)) @ squares).reshape(
+            *line.shape, 2
+        ) + 1e-9 * np.eye(2)
+        step = np.linalg.solve(curvature, ((weights * (y - fitted)) @ design)[..., None])[..., 0]
+        line += step
+        if np.abs(step).max() < 1e-7:
+            break
+    return np.where(np.abs(step).max(-1, keepdims=True) < 1e-4, line, np.nan)
+
+
+def platt(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """Platt's scaling, with his softened targets, which keep a rare label's line finite."""
+    positives, negatives = (truth == 1).sum(), (truth == 0).sum()
+    if positives and negatives:
+        targets = np.where(truth == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+        slope, intercept = logistic_line(scores, targets)
+        if slope > 0:
+            return slope, intercept
+    # Scores that say nothing, or the reverse of the truth, give way to the label's frequency.
+    return 0.0, logit((positives + 0.5) / (len(truth) + 1)) if len(truth) else -10.0
+
+
+def best_f2_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
+    """One threshold for all labels: on calibrated probabilities, that is what maximises micro F2."""
+    known = ~np.isnan(truth)
+    odds, positive = logit(probabilities[known].clip(1e-9, 1 - 1e-9)), truth[known]
+    # A histogram keeps the cost the same for any number of images.
+    calls, edges = np.histogram(odds.clip(-8, 8), 800, (-8, 8))
+    hits, _ = np.histogram(odds.clip(-8, 8), 800, (-8, 8), weights=positive)
+    called = expit(((edges[1:] + edges[:-1]) / 2 - _CANDIDATES[:, None]) / _SOFTNESS)
+    f2 = 5 * (called @ hits) / (4 * positive.sum() + called @ calls + 1e-12)
+    return float(expit(_CANDIDATES[f2.argmax()])) if positive.any() else 0.5
+
+
+def sensitivity_threshold(
+    probabilities: np.ndarray, truth: np.ndarray, sensitivity: float
+) -> float:
+    """The highest threshold that finds at least this share of the positives."""
+    positives = np.sort(probabilities[truth == 1])[::-1]
+    return (
+        positives[int(np.ceil(sensitivity * len(positives) - 1e-9)) - 1] if len(positives) else 0.5
+    )
+
+
+def fit_decisions(scores: np.ndarray, truth: np.ndarray, settings: Mapping[str, Any]) -> Decisions:
+    """`scores` must come from a model that was not trained on their rows."""
+    count = truth.shape[1]
+    lines = np.tile([1.0, 0.0], (count, 1))
+    if settings["calibrate"]:
+        for label, known in enumerate(~np.isnan(truth.T)):
+            lines[label] = platt(scores[known, label], truth[known, label])
+    decisions = Decisions(lines[:, 0], lines[:, 1], np.zeros(count))
+    probabilities = decisions.probabilities(scores)
+    if wanted := settings["sensitivity"]:
+        decisions.thresholds[:] = [
+            sensitivity_threshold(p, y, wanted)
+            for p, y in zip(probabilities.T, truth.T, strict=True)
+        ]
+    else:
+        decisions.thresholds[:] = settings["threshold"] or best_f2_threshold(probabilities, truth)
+    return decisions

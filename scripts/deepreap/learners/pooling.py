@@ -1,0 +1,55 @@
+"""Pool a backbone's maps into one row of features, and carry gradients back to the maps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+# The macula lies near the middle of most photographs. This is a share of the picture's side.
+_CENTRE_WIDTH = 0.2
+
+
+class FeatureMap(NamedTuple):
+    """One depth of a backbone: a row of `values` for each of the `cells` of a square grid."""
+
+    values: np.ndarray
+    cells: np.ndarray
+    grid: int
+    class_token: np.ndarray
+
+    def centre_weights(self) -> np.ndarray:
+        offsets = (np.stack(np.divmod(self.cells, self.grid)) + 0.5) / self.grid - 0.5
+        weights = np.exp(-(offsets**2).sum(0) / (2 * _CENTRE_WIDTH**2))
+        return (weights / weights.sum()).astype(np.float32)
+
+
+def pool(maps: Sequence[FeatureMap]) -> np.ndarray:
+    """The mean, centre-weighted mean, maximum and spread of each channel, and the class token.
+
+    A small lesion vanishes in a mean, but not in a maximum or a spread.
+    """
+    parts = []
+    for each in maps:
+        values = each.values
+        parts += [
+            values.mean(0),
+            each.centre_weights() @ values,
+            values.max(0),
+            values.std(0),
+            each.class_token,
+        ]
+    return np.concatenate(parts)
+
+
+def map_gradients(maps: Sequence[FeatureMap], gradient: np.ndarray) -> list[np.ndarray]:
+    """From a score's gradient by the pooled features to its gradient by each map's values."""
+    found = []
+    for each in maps:
+        count, channels = each.values.shape
+        mean, centre, peak, spread = gradient[: 4 * channels].reshape(4, channels)
+        gradient = gradient[4 * channels + len(each.class_token) :]
+        standard = (each.values - each.values.mean(0)) / (each.values.std(0) + 1e-9)
+        by_values = (mean + spread * standard) / count + np.outer(each.centre_weights(), centre)
+        by_values[each.values.argmax(0), np.arange(channels)] += peak
+        found.append(by_values)
+    return found

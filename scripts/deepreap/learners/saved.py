@@ -1,0 +1,87 @@
+"""A saved image model: JSON and plain arrays, with no pickle and no file names."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from deepreap.data.dataset import Images
+from deepreap.errors import UserError
+from deepreap.learners.backbone import Backbone
+from deepreap.learners.familiarity import Familiarity, fit_familiarity
+from deepreap.learners.frozen import load_frozen
+from deepreap.learners.interface import Model
+from deepreap.learners.weights import SOURCES, Weights, find_weights
+from deepreap.model_format import read_description, write_description
+
+
+def save_image_model(
+    folder: Path,
+    model: Model,
+    training: Images,
+    preparation: Mapping[str, Any],
+    frozen_backbone: Weights | None,
+) -> None:
+    description = {
+        "learner": "frozen" if frozen_backbone else "finetune",
+        "labels": training.categories,
+        "thresholds": model.decisions.thresholds,
+        "preparation": preparation,
+        "training_images": len(training),
+    }
+    if frozen_backbone:
+        source = SOURCES[frozen_backbone.backbone]._asdict()
+        description["backbone"] = {
+            "name": frozen_backbone.backbone,
+            "sha256": frozen_backbone.sha256,
+        } | source
+    write_description(folder, "images", description)
+    model.save(folder)
+    familiarity = fit_familiarity(model.represent(training.inputs), training.groups)
+    np.savez(folder / "familiarity.npz", **familiarity._asdict())
+
+
+class SavedModel:
+    def __init__(
+        self, folder: Path, cache_dir: str | Path, weights_dir: str | Path | None, threads: int
+    ) -> None:
+        description = read_description(folder)
+        if description["kind"] != "images":
+            raise UserError(f"{folder} is a model of a table, not of images.")
+        self.labels: tuple[str, ...] = tuple(description["labels"])
+        self.preparation = description["preparation"]
+        self._threads = threads
+        with np.load(folder / "familiarity.npz") as arrays:
+            self.familiarity = Familiarity(**arrays)
+        self.backbone: Backbone | None = None
+        self.model: Any
+        if wanted := description.get("backbone"):
+            weights = find_weights(wanted["name"], cache_dir, weights_dir)
+            if weights.sha256 != wanted["sha256"]:
+                raise UserError(
+                    f"The model was trained on other weights of {wanted['name']} than {weights.file}. "
+                    "Name the folder that holds them in `--weights-dir`."
+                )
+            self.backbone = Backbone(weights, self.preparation["size"], cache_dir, threads)
+            self.model = load_frozen(folder)
+        else:
+            from deepreap.learners.finetune import load_finetuned
+
+            self.model = load_finetuned(folder)
+
+    def inputs(
+        self, items: Sequence[Any], load: Callable[[Any], np.ndarray]
+    ) -> Iterator[np.ndarray]:
+        """The model's inputs for prepared pictures, a block at a time."""
+        with ThreadPoolExecutor(self._threads) as threads:
+            for start in range(0, len(items), 64):
+                block = items[start : start + 64]
+                yield np.stack(
+                    list(
+                        self.backbone.features(block, load)
+                        if self.backbone
+                        else threads.map(load, block)
+                    )
+                )

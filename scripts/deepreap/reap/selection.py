@@ -1,0 +1,123 @@
+"""Choose which images to label next, without reading their labels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from deepreap.data.dataset import Images
+from deepreap.learners.frozen import FrozenLearner, standardisation
+from deepreap.pairwise import EXACT_ROWS, landmark_rows, rbf
+
+ROUNDS = 10
+
+
+@dataclass
+class Chooser:
+    """Greedily picks the image whose label would most cut the error on the unsure images.
+
+    The frozen learner is the mean of a Gaussian process. Labelling image i cuts the variance at
+    image j by cov(i, j)² / (var(i) + penalty), whatever the label turns out to be.
+    """
+
+    kernel: np.ndarray
+    eyes: np.ndarray
+    penalty: float
+
+    def choose(self, labelled: np.ndarray, doubt: np.ndarray, count: int) -> list[int]:
+        """Up to `count` rows outside the mask `labelled`, at most one for each eye."""
+        free = np.flatnonzero(~labelled)
+        covariance = self.kernel[free][:, free]
+        if labelled.any():
+            known = self.kernel[labelled]
+            root = linalg.cholesky(
+                known[:, labelled] + self.penalty * np.eye(len(known), dtype=np.float32), lower=True
+            )
+            explained = linalg.solve_triangular(root, known[:, free], lower=True)
+            covariance -= explained.T @ explained
+        weights, variance = doubt[free].astype(np.float32), covariance.diagonal().copy()
+        reach = weights @ covariance**2
+        allowed, chosen = np.ones(len(free), bool), list[int]()
+        # The covariance after the picks so far is `covariance` - updatesᵀ updates.
+        updates = np.zeros((min(count, len(free)), len(free)), np.float32)
+        while len(chosen) < count and allowed.any():
+            best = np.argmax(np.where(allowed, reach / (variance + self.penalty), -np.inf))
+            past = updates[: len(chosen)]
+            update = (covariance[best] - past[:, best] @ past) / np.sqrt(
+                variance[best] + self.penalty
+            )
+            weighted = weights * update
+            reach += update * (
+                update * (weighted @ update)
+                - 2 * (covariance @ weighted - (past @ weighted) @ past)
+            )
+            variance -= update**2
+            updates[len(chosen)] = update
+            chosen.append(int(free[best]))
+            allowed &= self.eyes[free] != self.eyes[free[best]]
+        return chosen
+
+
+def _chooser(learner: FrozenLearner, features: np.ndarray, eyes: np.ndarray) -> Chooser:
+    centre, scale = standardisation(features)
+    points = (features - centre) * scale
+    return Chooser(
+        rbf(points, points, learner.settings["gamma"]), eyes, learner.settings["penalty"]
+    )
+
+
+def _doubts(learner: FrozenLearner, labelled: Images, inputs: np.ndarray) -> np.ndarray:
+    """The variance of each label's prediction. With no labels, all are alike."""
+    if len(labelled) == 0:
+        return np.ones((len(inputs), 1))
+    model = learner.fit(labelled)
+    probabilities = model.decisions.probabilities(model.scores(inputs))
+    return probabilities * (1 - probabilities)
+
+
+def label_next(
+    learner: FrozenLearner, labelled: Images, candidates: Images, eyes: pd.Series, count: int
+) -> pd.DataFrame:
+    """Rank `candidates`. Eyes that already have a label are left out."""
+    candidates = candidates[~np.isin(eyes[candidates.names], eyes[labelled.names])]
+    candidates = candidates[landmark_rows(len(candidates), EXACT_ROWS)]
+    if len(candidates) == 0:
+        return pd.DataFrame(columns=["rank", "image", "reason"])
+    everything = candidates + labelled[landmark_rows(len(labelled), EXACT_ROWS // 2)]
+    doubts = _doubts(learner, labelled, everything.inputs)
+    chooser = _chooser(learner, everything.inputs, eyes[everything.names].to_numpy())
+    rows = chooser.choose(np.arange(len(everything)) >= len(candidates), doubts.sum(1), count)
+
+    def reason(row: int) -> str:
+        if len(labelled) and doubts[row].max() > 0.16:
+            return f"the model is unsure of {labelled.categories[doubts[row].argmax()]}"
+        return "stands for images that are unlike those labelled or ranked so far"
+
+    return pd.DataFrame(
+        {
+            "rank": range(1, len(rows) + 1),
+            "image": everything.names[rows],
+            "reason": list(map(reason, rows)),
+        }
+    )
+
+
+def select_in_rounds(
+    learner: FrozenLearner,
+    pool: Images,
+    eyes: np.ndarray,
+    ask: Callable[[Sequence[int]], np.ndarray],
+    sizes: Sequence[int],
+) -> Iterator[Images]:
+    """Yield the labelled set at each of `sizes`. `ask` gives rows' labels once they are chosen."""
+    chooser = _chooser(learner, pool.inputs, eyes)
+    labels, is_labelled = np.full_like(pool.labels, np.nan), np.zeros(len(pool), bool)
+    step = -(-max(sizes, default=0) // ROUNDS)
+    for size in sorted(sizes):
+        while (missing := min(size, len(pool)) - is_labelled.sum()) > 0:
+            doubts = _doubts(learner, pool.with_labels(labels)[is_labelled], pool.inputs)
+            rows = chooser.choose(is_labelled, doubts.sum(1), min(step, missing))
+            labels[rows], is_labelled[rows] = ask(rows), True
+        yield pool.with_labels(labels)[is_labelled]

@@ -1,0 +1,89 @@
+"""Step 2: drop labels, recover them by spreading, and name the categories that fare worst."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from deepreap.metrics import MEASURES, outcomes, scores
+from deepreap.pairwise import Diffusion
+from deepreap.reap.spreading import Spreader
+from deepreap.seeds import generator
+
+
+def falsify(labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Add or remove one known category on each of `count` images."""
+    false = labels.copy()
+    rows = rng.permutation(len(labels))[:count]
+    columns = np.argmax(rng.random(labels[rows].shape) * ~np.isnan(labels[rows]), axis=1)
+    false[rows, columns] = 1 - false[rows, columns]
+    return false
+
+
+class Trial(NamedTuple):
+    """One table of labels, and for each share p the rows whose labels are dropped."""
+
+    run: int
+    false_labels: bool
+    labels: np.ndarray
+    dropped: dict[float, np.ndarray]
+
+
+def trials(
+    labels: np.ndarray,
+    groups: np.ndarray,
+    shares: Sequence[float],
+    false_count: int,
+    runs: int,
+    seed: int,
+) -> Iterator[Trial]:
+    """Whole groups are dropped, so that a repeat of an eye can't hand its label back."""
+    names, codes = np.unique(groups, return_inverse=True)
+    for run in range(runs):
+        rng = generator(seed, "dropping", run)
+        dropped = {
+            share: (
+                rng.permutation(len(names)) < np.clip(round(share * len(names)), 1, len(names) - 1)
+            )[codes]
+            for share in shares
+        }
+        yield Trial(run, False, labels, dropped)
+        yield Trial(run, True, falsify(labels, false_count, rng), dropped)
+
+
+def drop_and_recover(
+    diffusion: Diffusion, truth: np.ndarray, categories: Sequence[str], planned: Iterator[Trial]
+) -> pd.DataFrame:
+    """Each category's scores on the dropped rows, against their true labels."""
+    keys, counts = [], []
+    for trial in planned:
+        spread = Spreader(diffusion, trial.labels)
+        for share, dropped in trial.dropped.items():
+            counts.append(outcomes(truth[dropped], spread(~dropped)[dropped]).sum(0))
+            keys += [(trial.false_labels, share, trial.run, label) for label in categories]
+    curves = pd.DataFrame(keys, columns=["false_labels", "p", "run", "label"])
+    return curves.assign(**scores(np.vstack(counts)))
+
+
+def mean_curves(curves: pd.DataFrame) -> pd.DataFrame:
+    return (
+        curves.groupby(["false_labels", "p", "label"], sort=False)[list(MEASURES)]
+        .mean()
+        .reset_index()
+    )
+
+
+def rank_categories(curves: pd.DataFrame, cases: pd.Series, least_cases: int) -> pd.DataFrame:
+    """The most under-fit first, by the summed ranks of a low F2 and of F2's range over p.
+
+    A category with fewer than `least_cases` positive images is too rare to score, and has no rank.
+    """
+    means = mean_curves(curves)
+    f2 = means[means.false_labels].groupby("label", sort=False).f2
+    table = pd.DataFrame({"cases": cases, "mean_f2": f2.mean(), "f2_range": f2.max() - f2.min()})
+    scored = table[table.cases >= least_cases]
+    table["rank_sum"] = scored.mean_f2.rank() + scored.f2_range.rank(ascending=False)
+    return (
+        table.sort_values(["rank_sum", "mean_f2"], kind="stable").rename_axis("label").reset_index()
+    )

@@ -1,0 +1,36 @@
+"""The papers' own figures, and the verdict on each of their claims."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+PUBLISHED: dict[str, Any] = yaml.safe_load(
+    (Path(__file__).parent / "published.yaml").read_text("utf-8")
+)
+
+Estimate = tuple[float, float, float]
+
+
+def with_interval(estimate: Estimate, sign: str = "") -> str:
+    value, low, high = estimate
+    return f"{value:{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
+
+
+def claim(text: str, published: str, measured: str, held: str) -> dict[str, str]:
+    return {
+        "claim": text,
+        "published": published,
+        "measured (95% interval)": measured,
+        "held": held,
+    }
+
+
+def reaches(estimate: Estimate, published: float) -> str:
+    _, low, high = estimate
+    return "yes" if low >= published else "no" if high < published else "within the interval"
+
+
+def is_gain(difference: Estimate) -> str:
+    _, low, high = difference
+    return "yes" if low > 0 else "no" if high < 0 else "not shown"

@@ -1,0 +1,104 @@
+"""The paper's experiments on one outer fold. Every model is scored on rows that it never saw."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegressionCV
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from deepreap.errors import UserError
+from deepreap.tabular.folds import assign_folds
+from deepreap.tabular.layers import Diverged
+from deepreap.tabular.network import Network
+from deepreap.tabular.search import GeneticSearch
+
+Settings = Mapping[str, Any]
+
+
+def fit_search(
+    x: np.ndarray, y: np.ndarray, groups: np.ndarray, settings: Settings, seed: int, threads: int
+) -> GeneticSearch:
+    search = GeneticSearch(
+        **settings["search"],
+        stop_after=settings["stop_after"],
+        pruning=tuple(settings["pruning"]),
+        n_jobs=threads,
+        random_state=seed,
+    )
+    try:
+        return search.fit(x, y, groups)
+    except Diverged as error:
+        raise UserError(str(error)) from None
+
+
+def _baselines(y: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, Any]:
+    folds = assign_folds(y, groups, 3, seed)
+    inner = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(3)]
+    models = {
+        "naive_bayes": GaussianNB(),
+        "gradient_boosting": HistGradientBoostingClassifier(random_state=seed),
+        "deeper_network": MLPClassifier((64, 32, 16), alpha=0.1, random_state=seed),
+        "logistic_regression": LogisticRegressionCV(
+            cv=inner,
+            scoring="neg_log_loss",
+            solver="newton-cholesky",
+            l1_ratios=(0,),
+            use_legacy_attributes=False,
+        ),
+    }
+    fill = SimpleImputer(strategy="median", keep_empty_features=True)
+    return {
+        name: make_pipeline(clone(fill), StandardScaler(), model) for name, model in models.items()
+    }
+
+
+def _fixed_networks(settings: Settings, seed: int) -> dict[str, Network]:
+    """Table 1's network, with one thing changed at a time."""
+    units, longest = settings["pruned_units"], max(settings["epoch_counts"])
+    changes: dict[str, dict[str, Any]] = {
+        "mini_batch": {},
+        "full_batch": {"batches": 1},
+        "before_pruning": {"hidden_units": units},
+        "after_pruning": {"hidden_units": units, "pruning": tuple(settings["pruning"])},
+        "early_stopping": {"epochs": longest, "stop_after": settings["stop_after"]},
+    }
+    changes |= {f"epochs_{count}": {"epochs": count} for count in settings["epoch_counts"]}
+    return {name: Network(random_state=seed, **change) for name, change in changes.items()}
+
+
+def describe_search(search: GeneticSearch) -> dict[str, Any]:
+    genes = [network.genes()._asdict() for network in search.networks_]
+    return {"genes": genes, "history": search.history_.to_dict("records")}
+
+
+def run_fold(
+    x: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    held_out: np.ndarray,
+    settings: Settings,
+    seed: int,
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Train on `x` and `y`. Return each model's probabilities for `held_out`, and what was found."""
+    search = fit_search(x, y, groups, settings, seed, threads=1)
+    models = _fixed_networks(settings, seed) | _baselines(y, groups, seed)
+    fitted = {"genetic": search} | {name: model.fit(x, y) for name, model in models.items()}
+    with suppress(Diverged):
+        fitted["genetic_5_epochs"] = clone(search.networks_[0]).set_params(epochs=5).fit(x, y)
+    found = describe_search(search) | {
+        "pruned": fitted["after_pruning"].pruned_._asdict(),
+        "epochs_allowed": fitted["early_stopping"].epochs,
+        "epochs_run": len(fitted["early_stopping"].losses_),
+    }
+    return pd.DataFrame(
+        {name: m.predict_proba(held_out)[:, 1] for name, m in fitted.items()}
+    ), found
