@@ -1,2 +1,33 @@
+# Written by `make pins`.
 channels:
   - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - cloudpickle==3.1.3
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - contourpy==1.3.3
+      - cycler==0.12.1
+      - et-xmlfile==2.0.0
+      - fonttools==4.69.1
+      - jinja2==3.1.6
+      - joblib==1.6.0
+      - kiwisolver==1.5.1
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - narwhals==2.31.0
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - openpyxl==3.1.5
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - pyparsing==3.3.4
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
+      - tzdata==2026.6

@@ -1,2 +1,58 @@
+# Written by `make pins`.
 channels:
   - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - absl-py==2.5.1
+      - anyio==4.17.0 ; sys_platform != 'emscripten'
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - contourpy==1.3.3
+      - cycler==0.12.1
+      - et-xmlfile==2.0.0
+      - filelock==4.7.0
+      - fonttools==4.69.1
+      - fsspec==2026.9.0
+      - h11==0.16.0 ; sys_platform != 'emscripten'
+      - h5py==3.14.0
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
+      - httpx2==2.18.4
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - huggingface-hub==2.9.0
+      - idna==3.22
+      - keras==3.15.1
+      - kiwisolver==1.5.1
+      - markdown-it-py==4.4.0
+      - matplotlib==3.11.2
+      - mdurl==0.1.2
+      - ml-dtypes==0.7.0
+      - namex==0.1.0
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - openpyxl==3.1.5
+      - openvino==2026.5.1
+      - openvino-telemetry==2026.5.1
+      - optree==0.20.0
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - pygments==2.21.1
+      - pyparsing==3.3.4
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - requests==2.34.2
+      - rich==15.0.0
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - tqdm==4.70.2
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - typing-extensions==4.16.0
+      - tzdata==2026.6
+      - urllib3==2.8.1

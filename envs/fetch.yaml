@@ -1,2 +1,63 @@
+# Written by `make pins`.
 channels:
   - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - anyio==4.17.0 ; sys_platform != 'emscripten'
+      - attrs==26.2.0
+      - bleach==6.4.0
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - fastjsonschema==2.22.3
+      - filelock==4.7.0
+      - fsspec==2026.9.0
+      - h11==0.16.0 ; sys_platform != 'emscripten'
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
+      - httpx2==2.18.4
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - huggingface-hub==2.9.0
+      - idna==3.22
+      - joblib==1.6.0
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - jupyter-core==5.9.1
+      - jupytext==1.19.8
+      - kaggle==2.2.5
+      - kagglesdk==0.1.40
+      - markdown-it-py==4.4.0
+      - mdit-py-plugins==0.8.0
+      - mdurl==0.1.2
+      - narwhals==2.31.0
+      - nbformat==5.11.1
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - protobuf==7.37.1
+      - python-dateutil==4.0.0
+      - python-dotenv==1.2.5
+      - python-slugify==10.0.1
+      - pyyaml==6.0.5
+      - referencing==0.37.0
+      - requests==2.34.2
+      - rpds-py==2026.9.1
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - text-unidecode==1.3
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
+      - traitlets==5.16.1
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - typing-extensions==4.16.0
+      - tzdata==2026.6
+      - urllib3==2.8.1
+      - webencodings==0.6.1

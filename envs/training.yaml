@@ -1,2 +1,84 @@
+# Written by `make pins`.
 channels:
   - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - absl-py==2.5.1
+      - anyio==4.17.0 ; sys_platform != 'emscripten'
+      - astunparse==1.6.3
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - contourpy==1.3.3
+      - cycler==0.12.1
+      - et-xmlfile==2.0.0
+      - filelock==4.7.0
+      - flatbuffers==26.12.11
+      - fonttools==4.69.1
+      - fsspec==2026.9.0
+      - gast==0.7.0
+      - google-pasta==0.2.0
+      - grpcio==1.86.1
+      - h11==0.16.0 ; sys_platform != 'emscripten'
+      - h5py==3.14.0
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
+      - httpx2==2.18.4
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - huggingface-hub==2.9.0
+      - idna==3.22
+      - joblib==1.6.0
+      - kagglehub==1.0.2
+      - kagglesdk==0.1.40
+      - keras==3.15.1
+      - keras-hub==0.29.1
+      - kiwisolver==1.5.1
+      - libclang==18.1.1
+      - markdown-it-py==4.4.0
+      - matplotlib==3.11.2
+      - mdurl==0.1.2
+      - ml-dtypes==0.7.0
+      - namex==0.1.0
+      - narwhals==2.31.0
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - openpyxl==3.1.5
+      - openvino==2026.5.1
+      - openvino-telemetry==2026.5.1
+      - opt-einsum==3.4.0
+      - optree==0.20.0
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - protobuf==7.37.1
+      - pygments==2.21.1
+      - pyparsing==3.3.4
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - regex==2026.12.32
+      - requests==2.34.2
+      - rich==15.0.0
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - sentencepiece==0.2.3
+      - six==1.17.0
+      - tensorflow==2.22.1
+      - tensorflow-text==2.22.0 ; sys_platform != 'win32'
+      - termcolor==3.4.0
+      - tf-explain==0.3.1
+      - threadpoolctl==3.8.0
+      - tokenizers==1.0.1
+      - tqdm==4.70.2
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - typing-extensions==4.16.0
+      - tzdata==2026.6
+      - urllib3==2.8.1
+      - wheel==0.48.0
+      - wrapt==2.5.2

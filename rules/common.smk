@@ -36,6 +36,7 @@ MANY_THREADS = 16
 IS_FROZEN = config["learner"] == "frozen"
 ON_GPU = config["gpu"] and not IS_FROZEN
 TRAINING_ENV = f"../envs/{'analysis' if IS_FROZEN else 'cuda' if ON_GPU else 'training'}.yaml"
+EXPLAINING_ENV = f"../envs/{'backbone' if IS_FROZEN else 'training'}.yaml"
 # One thread makes the frozen learner's sums, and so its choices, the same on any number of cores.
 TRAINING_THREADS = 1 if IS_FROZEN else 4 if ON_GPU else MANY_THREADS
 LEARNER = {"name": config["learner"], "decisions": config["decisions"]}
@@ -54,8 +55,7 @@ wildcard_constraints:
 
 def library(script):
     """The code that a script runs under this config. Editing any of it reruns the rule."""
-    unused = ("learners/finetune", "learners/devices", "explain/finetuned") if IS_FROZEN else ()
-    return imports.library(script, unused)
+    return imports.library(script, imports.FINETUNE_ONLY if IS_FROZEN else ())
 
 
 def settings(*keys):
@@ -74,7 +74,9 @@ def needs(memory=1000, minutes=10):
     """Memory and run time that follow the size of the input, and grow with each retry."""
     return {
         "mem_mb": lambda wildcards, input, attempt: int(attempt * (memory + 5 * input.size_mb)),
-        "runtime": lambda wildcards, input, attempt: int(attempt * minutes * (1 + input.size_mb / 300)),
+        "runtime": lambda wildcards, input, attempt: int(
+            attempt * minutes * (1 + input.size_mb / 300)
+        ),
     }
 
 

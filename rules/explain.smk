@@ -10,19 +10,19 @@ rule draw_heat_maps:
         figure4=f"{IMAGES}/patient_data/figure4.png",
         figure5=f"{IMAGES}/patient_data/figure5.png",
         pdfs=multiext(f"{IMAGES}/patient_data/figure", "4.pdf", "5.pdf"),
+    log:
+        log("draw_heat_maps"),
+    benchmark:
+        timing("draw_heat_maps")
+    conda:
+        EXPLAINING_ENV
+    threads: 1
+    resources:
+        **needs(3000),
     params:
         shown=config["heat_maps"],
         weights_dir=config["weights_dir"],
         cache=CACHE,
         seed=SEED,
-    log:
-        log("draw_heat_maps"),
-    benchmark:
-        timing("draw_heat_maps")
-    threads: 1
-    resources:
-        **needs(3000),
-    conda:
-        "../envs/backbone.yaml" if IS_FROZEN else TRAINING_ENV
     script:
         "../scripts/draw_heat_maps.py"

@@ -1,6 +1,9 @@
 NETWORKS = [config["finetune"]["backbone"], *config["comparison"]["backbones"]]
 TRAINED_NETWORKS = NETWORKS if not IS_FROZEN and config["finetune"]["pretrained"] else []
-IMAGE_SOURCES = [f"{WORK}/source.json", *map(weights_record, [config["frozen"]["backbone"], *TRAINED_NETWORKS])]
+IMAGE_SOURCES = [
+    f"{WORK}/source.json",
+    *map(weights_record, [config["frozen"]["backbone"], *TRAINED_NETWORKS]),
+]
 
 
 localrules:
@@ -15,21 +18,21 @@ rule fetch_images:
         code=library("fetch_images"),
     output:
         source=f"{WORK}/source.json",
+    log:
+        log("fetch_images"),
+    benchmark:
+        timing("fetch_images")
+    conda:
+        "../envs/fetch.yaml"
+    threads: 1
+    resources:
+        **needs(minutes=60),
     params:
         images=config["images"],
         stamp=IMAGE_STAMP,
         demo_eyes=config["demo_eyes"] if config["images"] == DEMO else None,
         cache=CACHE,
         outdir=OUT,
-    log:
-        log("fetch_images"),
-    benchmark:
-        timing("fetch_images")
-    threads: 1
-    resources:
-        **needs(minutes=60),
-    conda:
-        "../envs/fetch.yaml"
     script:
         "../scripts/fetch_images.py"
 
@@ -40,20 +43,22 @@ rule fetch_weights:
         code=library("fetch_weights"),
     output:
         record=weights_record("{backbone}"),
-    params:
-        folder=config["weights_dir"],
-        stamp=config["weights_dir"] and listing.stamp(config["weights_dir"], (".safetensors", ".h5")),
-        is_optional=lambda wildcards: wildcards.backbone not in (NETWORKS[0], config["frozen"]["backbone"]),
-        cache=CACHE,
     log:
         log("fetch_weights/{backbone}"),
     benchmark:
         timing("fetch_weights/{backbone}")
+    conda:
+        "../envs/fetch.yaml"
     threads: 1
     resources:
         **needs(minutes=30),
-    conda:
-        "../envs/fetch.yaml"
+    params:
+        folder=config["weights_dir"],
+        stamp=config["weights_dir"]
+        and listing.stamp(config["weights_dir"], (".safetensors", ".h5")),
+        is_optional=lambda wildcards: wildcards.backbone
+        not in (NETWORKS[0], config["frozen"]["backbone"]),
+        cache=CACHE,
     script:
         "../scripts/fetch_weights.py"
 
@@ -65,18 +70,18 @@ rule fetch_table:
         code=library("fetch_table"),
     output:
         source=f"{TABLE}/work/source.json",
-    params:
-        table=config["table"],
-        is_demo=config["table"] == DEMO,
-        cache=CACHE,
     log:
         log("fetch_table"),
     benchmark:
         timing("fetch_table")
+    conda:
+        "../envs/fetch.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/fetch.yaml"
+    params:
+        table=config["table"],
+        is_demo=config["table"] == DEMO,
+        cache=CACHE,
     script:
         "../scripts/fetch_table.py"

@@ -8,18 +8,18 @@ rule rank_unlabelled:
         code=library("rank_unlabelled"),
     output:
         ranking=f"{IMAGES}/label_next.csv",
-    params:
-        head=FROZEN_HEAD,
-        length=config["labelling"]["listed"],
     log:
         log("rank_unlabelled"),
     benchmark:
         timing("rank_unlabelled")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(2000),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        head=FROZEN_HEAD,
+        length=config["labelling"]["listed"],
     script:
         "../scripts/rank_unlabelled.py"
 
@@ -34,17 +34,17 @@ rule find_suspect_labels:
         code=library("find_suspect_labels"),
     output:
         suspects=f"{IMAGES}/suspect_labels.csv",
-    params:
-        head=FROZEN_HEAD,
     log:
         log("find_suspect_labels"),
     benchmark:
         timing("find_suspect_labels")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(2000),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        head=FROZEN_HEAD,
     script:
         "../scripts/find_suspect_labels.py"
 
@@ -58,25 +58,27 @@ rule export_batch:
         labels=f"{WORK}/labels.csv",
         test=f"{WORK}/{HEADLINE}/test.csv",
         reserved=f"{WORK}/{HEADLINE}/reserved.csv",
-        ranking=lambda wildcards: f"{IMAGES}/label_next.csv" if wildcards.purpose == "label_plan" else [],
+        ranking=lambda wildcards: (
+            f"{IMAGES}/label_next.csv" if wildcards.purpose == "label_plan" else []
+        ),
         code=library("export_batch"),
     output:
         note=f"{IMAGES}/{{purpose}}.txt",
+    log:
+        log("export_batch/{purpose}"),
+    benchmark:
+        timing("export_batch/{purpose}")
     wildcard_constraints:
         purpose="label_plan|test_batch",
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
     params:
         folder=str(LABELLING),
         size=config["labelling"]["batch_size"],
         test_fraction=config["test_fraction"],
         seed=SEED,
-    log:
-        log("export_batch/{purpose}"),
-    benchmark:
-        timing("export_batch/{purpose}")
-    threads: 1
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/export_batch.py"

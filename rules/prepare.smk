@@ -1,7 +1,10 @@
 if config["labels"]:
     SHEETS = [config["labels"]]
 else:
-    SHEETS = [f"{config['images']}/{name}" for name in listing.files_under(str(config["images"]), listing.SHEET_ENDINGS)]
+    SHEETS = [
+        f"{config['images']}/{name}"
+        for name in listing.files_under(str(config["images"]), listing.SHEET_ENDINGS)
+    ]
 SHEET_SETTINGS = ("labels", "image_column", "label_columns", "group_column", "patient_pattern")
 SHEET_SETTINGS += ("site_column", "split_column", "subgroup_columns", "worksheet")
 # Long work waits for the check, but is not redone when only labels change.
@@ -20,17 +23,17 @@ rule read_label_sheet:
         labels=f"{WORK}/sheet/labels.csv",
         subgroups=f"{WORK}/subgroups.csv",
         reading=f"{WORK}/sheet/reading.json",
-    params:
-        settings=settings(*SHEET_SETTINGS),
     log:
         log("read_label_sheet"),
     benchmark:
         timing("read_label_sheet")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        settings=settings(*SHEET_SETTINGS),
     script:
         "../scripts/read_label_sheet.py"
 
@@ -44,18 +47,18 @@ rule prepare_images:
     output:
         files=f"{WORK}/files.csv",
         pictures=f"{WORK}/pictures.npy",
-    params:
-        preparation=config["preparation"],
-        cache=CACHE,
     log:
         log("prepare_images"),
     benchmark:
         timing("prepare_images")
+    conda:
+        "../envs/analysis.yaml"
     threads: MANY_THREADS
     resources:
         **needs(4000, 120),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        preparation=config["preparation"],
+        cache=CACHE,
     script:
         "../scripts/prepare_images.py"
 
@@ -72,17 +75,17 @@ rule check_images:
         photographs=f"{WORK}/photographs.csv",
         labels=f"{WORK}/labels.csv",
         data=f"{WORK}/data.json",
-    params:
-        skip=config["skip_problems"],
     log:
         log("check_images"),
     benchmark:
         timing("check_images")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        skip=config["skip_problems"],
     script:
         "../scripts/check_images.py"
 
@@ -96,18 +99,18 @@ rule embed_images:
         code=library("embed_images"),
     output:
         features=f"{WORK}/features.npy",
-    params:
-        preparation=config["preparation"],
-        cache=CACHE,
     log:
         log("embed_images"),
     benchmark:
         timing("embed_images")
+    conda:
+        "../envs/backbone.yaml"
     threads: MANY_THREADS
     resources:
         **needs(4000, 120),
-    conda:
-        "../envs/backbone.yaml"
+    params:
+        preparation=config["preparation"],
+        cache=CACHE,
     script:
         "../scripts/embed_images.py"
 
@@ -120,17 +123,17 @@ rule match_eyes:
         code=library("match_eyes"),
     output:
         eyes=f"{WORK}/eyes.npy",
-    params:
-        cache=CACHE,
     log:
         log("match_eyes"),
     benchmark:
         timing("match_eyes")
+    conda:
+        "../envs/analysis.yaml"
     threads: MANY_THREADS
     resources:
         **needs(4000, 60),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        cache=CACHE,
     script:
         "../scripts/match_eyes.py"
 
@@ -148,11 +151,11 @@ rule group_images:
         log("group_images"),
     benchmark:
         timing("group_images")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/group_images.py"
 
@@ -170,19 +173,19 @@ rule split_images:
         test=f"{WORK}/{{split}}/test.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
         reserved=f"{WORK}/{{split}}/reserved.csv",
+    log:
+        log("split_images/{split}"),
+    benchmark:
+        timing("split_images/{split}")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
     params:
         seed=SEED,
         test_fraction=config["test_fraction"],
         is_given=config["split_column"] is not None,
         ledgers=str(LABELLING),
-    log:
-        log("split_images/{split}"),
-    benchmark:
-        timing("split_images/{split}")
-    threads: 1
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/split_images.py"

@@ -1,7 +1,10 @@
 SIZES = sorted(config["selection"]["sizes"]) if IS_FROZEN else []
 RUN_BATCHES = batches(range(config["runs"]))
 FULL = f"full_{batches([0])[0]}"
-FITS = [*expand("{stage}_{batch}", stage=["initial", "refined", "random_control"], batch=RUN_BATCHES), FULL]
+FITS = [
+    *expand("{stage}_{batch}", stage=["initial", "refined", "random_control"], batch=RUN_BATCHES),
+    FULL,
+]
 FITS += ["selected"] * bool(SIZES)
 VALIDATIONS = ["by_site"] * (config["site_column"] is not None)
 VALIDATIONS += ["cross_validation"] * bool(config["cross_validation_folds"])
@@ -17,20 +20,20 @@ rule fit_from_scratch:
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
         model=directory(f"{WORK}/{{split}}/models/{{stage}}_{{batch}}"),
-    wildcard_constraints:
-        stage="initial|full",
-    params:
-        learner=LEARNER,
-        seed=SEED,
     log:
         log("fit_from_scratch/{split}_{stage}_{batch}"),
     benchmark:
         timing("fit_from_scratch/{split}_{stage}_{batch}")
+    wildcard_constraints:
+        stage="initial|full",
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
+        seed=SEED,
     script:
         "../scripts/fit_stage.py"
 
@@ -48,19 +51,19 @@ rule draw_additions:
         refined=f"{WORK}/{{split}}/sets/refined.csv",
         control=f"{WORK}/{{split}}/sets/random_control.csv",
         counts=f"{WORK}/{{split}}/additions.csv",
-    params:
-        settings=config["additions"],
-        runs=config["runs"],
-        seed=SEED,
     log:
         log("draw_additions/{split}"),
     benchmark:
         timing("draw_additions/{split}")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        settings=config["additions"],
+        runs=config["runs"],
+        seed=SEED,
     script:
         "../scripts/draw_additions.py"
 
@@ -75,20 +78,20 @@ rule fit_with_additions:
         code=library("fit_stage"),
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
-    wildcard_constraints:
-        stage="refined|random_control",
-    params:
-        learner=LEARNER,
-        seed=SEED,
     log:
         log("fit_with_additions/{split}_{stage}_{batch}"),
     benchmark:
         timing("fit_with_additions/{split}_{stage}_{batch}")
+    wildcard_constraints:
+        stage="refined|random_control",
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
+        seed=SEED,
     script:
         "../scripts/fit_stage.py"
 
@@ -105,20 +108,20 @@ rule select_images:
         members=f"{WORK}/{{split}}/selected/members.csv",
         predictions=f"{WORK}/{{split}}/predictions/selected.csv",
         controls=f"{WORK}/{{split}}/selected/controls.csv",
+    log:
+        log("select_images/{split}"),
+    benchmark:
+        timing("select_images/{split}")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(2000, 30),
     params:
         learner=LEARNER,
         sizes=SIZES,
         runs=min(config["runs"], 5),
         seed=SEED,
-    log:
-        log("select_images/{split}"),
-    benchmark:
-        timing("select_images/{split}")
-    threads: 1
-    resources:
-        **needs(2000, 30),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/select_images.py"
 
@@ -126,7 +129,10 @@ rule select_images:
 rule gather_stages:
     """Put every stage's training sets and test predictions into one table each."""
     input:
-        sets=expand(f"{WORK}/{{{{split}}}}/sets/{{stage}}.csv", stage=["initial", "refined", "random_control", "full"]),
+        sets=expand(
+            f"{WORK}/{{{{split}}}}/sets/{{stage}}.csv",
+            stage=["initial", "refined", "random_control", "full"],
+        ),
         predictions=expand(f"{WORK}/{{{{split}}}}/predictions/{{fit}}.csv", fit=FITS),
         selected=[rules.select_images.output.members] if SIZES else [],
         code=library("gather_stages"),
@@ -137,11 +143,11 @@ rule gather_stages:
         log("gather_stages/{split}"),
     benchmark:
         timing("gather_stages/{split}")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(2000),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/gather_stages.py"
 
@@ -154,21 +160,21 @@ rule validate_by_parts:
         code=library("validate_by_parts"),
     output:
         predictions=f"{IMAGES}/{{design}}_predictions.csv",
-    wildcard_constraints:
-        design="by_site|cross_validation",
-    params:
-        learner=LEARNER,
-        folds=config["cross_validation_folds"],
-        seed=SEED,
     log:
         log("validate_by_parts/{design}"),
     benchmark:
         timing("validate_by_parts/{design}")
+    wildcard_constraints:
+        design="by_site|cross_validation",
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
+        folds=config["cross_validation_folds"],
+        seed=SEED,
     script:
         "../scripts/validate_by_parts.py"
 
@@ -186,18 +192,18 @@ rule save_model:
         **({"submission": f"{IMAGES}/submission.csv"} if IN_VIETAI_LAYOUT else {}),
         model=directory(f"{IMAGES}/model"),
         predictions=f"{IMAGES}/unlabelled_predictions.csv",
-    params:
-        learner=LEARNER,
-        preparation=config["preparation"],
-        cache=CACHE,
     log:
         log("save_model"),
     benchmark:
         timing("save_model")
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
+        preparation=config["preparation"],
+        cache=CACHE,
     script:
         "../scripts/save_model.py"

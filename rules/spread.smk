@@ -8,17 +8,17 @@ rule represent_images:
         code=library("represent_images"),
     output:
         representations=f"{WORK}/{{split}}/representations.npy",
-    params:
-        learner=LEARNER,
     log:
         log("represent_images/{split}"),
     benchmark:
         timing("represent_images/{split}")
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
     script:
         "../scripts/represent_images.py"
 
@@ -38,19 +38,19 @@ rule spread_labels:
         spread=f"{IMAGES}/{{split}}/spread_labels.csv",
         components=f"{WORK}/{{split}}/components.csv",
         about=f"{WORK}/{{split}}/spreading.json",
+    log:
+        log("spread_labels/{split}"),
+    benchmark:
+        timing("spread_labels/{split}")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(1500, 20),
     params:
         settings=config["spreading"],
         saw_labels=not IS_FROZEN,
         runs=config["runs"],
         seed=SEED,
-    log:
-        log("spread_labels/{split}"),
-    benchmark:
-        timing("spread_labels/{split}")
-    threads: 1
-    resources:
-        **needs(1500, 20),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/spread_labels.py"

@@ -11,21 +11,21 @@ rule estimate_time:
         code=library("estimate_time"),
     output:
         estimate=f"{WORK}/time_estimate.txt",
+    log:
+        log("estimate_time"),
+    benchmark:
+        timing("estimate_time")
+    conda:
+        "../envs/analysis.yaml"
+    threads: MANY_THREADS
+    resources:
+        **needs(),
     params:
         settings=settings("finetune", "preparation", "test_fraction", "runs", "gpu"),
         fraction=0.5 if IS_AUTO else config["sweep"]["initial_fraction"],
         swept=FRACTIONS * VALIDATED_FOLDS,
         compared=len(COMPARED),
         splits=len(SPLITS),
-    log:
-        log("estimate_time"),
-    benchmark:
-        timing("estimate_time")
-    threads: MANY_THREADS
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/estimate_time.py"
 
@@ -38,21 +38,21 @@ rule sweep_fractions:
         code=library("sweep_fractions"),
     output:
         counts=f"{WORK}/{{split}}/sweep/{{batch}}.csv",
+    log:
+        log("sweep_fractions/{split}_{batch}"),
+    benchmark:
+        timing("sweep_fractions/{split}_{batch}")
+    conda:
+        TRAINING_ENV
+    threads: TRAINING_THREADS
+    resources:
+        **training_needs(),
     params:
         learner=LEARNER,
         fractions=lambda wildcards: FRACTIONS if IS_FROZEN else [float(wildcards.batch)],
         folds=VALIDATED_FOLDS,
         repeats_last=config["sweep"]["repeats_last"],
         seed=SEED,
-    log:
-        log("sweep_fractions/{split}_{batch}"),
-    benchmark:
-        timing("sweep_fractions/{split}_{batch}")
-    threads: TRAINING_THREADS
-    resources:
-        **training_needs(),
-    conda:
-        TRAINING_ENV
     script:
         "../scripts/sweep_fractions.py"
 
@@ -65,20 +65,20 @@ rule compare_network:
         code=library("compare_network"),
     output:
         score=f"{WORK}/comparison/{{backbone}}-{{rate}}.json",
-    wildcard_constraints:
-        backbone=r"\w+",
-    params:
-        learner=LEARNER,
-        seed=SEED,
     log:
         log("compare_network/{backbone}-{rate}"),
     benchmark:
         timing("compare_network/{backbone}-{rate}")
+    wildcard_constraints:
+        backbone=r"\w+",
+    conda:
+        TRAINING_ENV
     threads: TRAINING_THREADS
     resources:
         **training_needs(),
-    conda:
-        TRAINING_ENV
+    params:
+        learner=LEARNER,
+        seed=SEED,
     script:
         "../scripts/compare_network.py"
 
@@ -90,17 +90,17 @@ rule summarise_sweep:
         code=library("summarise_sweep"),
     output:
         sweep=f"{WORK}/{{split}}/sweep.csv",
-    params:
-        seed=SEED,
     log:
         log("summarise_sweep/{split}"),
     benchmark:
         timing("summarise_sweep/{split}")
+    conda:
+        "../envs/analysis.yaml"
     threads: 1
     resources:
         **needs(),
-    conda:
-        "../envs/analysis.yaml"
+    params:
+        seed=SEED,
     script:
         "../scripts/summarise_sweep.py"
 
@@ -115,20 +115,20 @@ rule draw_initial_set:
     output:
         initial=f"{WORK}/{{split}}/sets/initial.csv",
         full=f"{WORK}/{{split}}/sets/full.csv",
+    log:
+        log("draw_initial_set/{split}"),
+    benchmark:
+        timing("draw_initial_set/{split}")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
     params:
         fraction=config["sweep"]["initial_fraction"],
         tolerance=config["sweep"]["tolerance"] if IS_AUTO else None,
         repeats_last=config["sweep"]["repeats_last"],
         runs=1 if IS_FROZEN else config["runs"],
         seed=SEED,
-    log:
-        log("draw_initial_set/{split}"),
-    benchmark:
-        timing("draw_initial_set/{split}")
-    threads: 1
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
     script:
         "../scripts/draw_initial_set.py"

@@ -9,20 +9,20 @@ rule read_feature_table:
     output:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
+    log:
+        log("read_feature_table"),
+    benchmark:
+        timing("read_feature_table")
+    conda:
+        "../envs/table.yaml"
+    threads: 1
+    resources:
+        **needs(),
     params:
         settings=settings("target_column", "positive_class", "table_header", "worksheet"),
         group_column=None if OWN_DATA["images"] else config["group_column"],
         folds=len(FOLDS),
         seed=SEED,
-    log:
-        log("read_feature_table"),
-    benchmark:
-        timing("read_feature_table")
-    threads: 1
-    resources:
-        **needs(),
-    conda:
-        "../envs/table.yaml"
     script:
         "../scripts/read_feature_table.py"
 
@@ -35,18 +35,18 @@ rule table_fold:
     output:
         predictions=f"{TABLE}/work/fold_{{fold}}.csv",
         found=f"{TABLE}/work/fold_{{fold}}.json",
-    params:
-        settings=config["table_study"],
-        seed=SEED,
     log:
         log("table_fold/{fold}"),
     benchmark:
         timing("table_fold/{fold}")
+    conda:
+        "../envs/table.yaml"
     threads: 1
     resources:
         **needs(minutes=60),
-    conda:
-        "../envs/table.yaml"
+    params:
+        settings=config["table_study"],
+        seed=SEED,
     script:
         "../scripts/table_fold.py"
 
@@ -60,17 +60,17 @@ rule table_model:
     output:
         model=directory(f"{TABLE}/model"),
         found=f"{TABLE}/work/final.json",
-    params:
-        settings=config["table_study"],
-        seed=SEED,
     log:
         log("table_model"),
     benchmark:
         timing("table_model")
+    conda:
+        "../envs/table.yaml"
     threads: 1
     resources:
         **needs(minutes=60),
-    conda:
-        "../envs/table.yaml"
+    params:
+        settings=config["table_study"],
+        seed=SEED,
     script:
         "../scripts/table_model.py"

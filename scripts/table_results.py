@@ -22,7 +22,9 @@ def main(job: Job) -> None:
     confusion = table_scores.confusion(predictions, is_debrecen)
     save_table(scores, out.fold_scores)
     rows = [(name, *estimate) for name, estimate in summary.items()]
-    save_table(pd.DataFrame(rows, columns=["measure", "value", "low", "high"]), out.summary)
+    save_table(
+        pd.DataFrame(rows, columns=["measure", "mean", "mean_low", "mean_high"]), out.summary
+    )
     save_table(table_scores.genes_found(read_json(job.input.final), folds, is_debrecen), out.table1)
     save_table(table_scores.comparison(scores, is_debrecen), out.table2)
     save_table(confusion, out.confusion)

@@ -63,6 +63,8 @@ def complete_config(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     for key in ("images", "labels", "table", "weights_dir"):
         if config[key] not in (None, DEMO) and not Path(config[key]).exists():
             raise UserError(f"`{key}` names {config[key]}, which does not exist.")
+    if config["images"] and Path(config["images"]).resolve() == Path(config["outdir"]).resolve():
+        raise UserError("`outdir` must not be the folder of the images.")
     if config["split_column"] is not None and "random" in (config["splits"] or []):
         raise UserError("`split_column` gives the split, so `splits` can't include random.")
     return config

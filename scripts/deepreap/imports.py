@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 SCRIPTS = Path(__file__).parent.parent
+FINETUNE_ONLY = ("learners/finetune", "learners/devices", "explain/finetuned")
 
 
 @cache

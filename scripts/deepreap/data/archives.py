@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from deepreap.cache import atomic, file_digest
 from deepreap.data.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_RATIO, MAX_IMAGES
+from deepreap.data.listing import IMAGE_ENDINGS, list_files
 from deepreap.errors import UserError
 from deepreap.progress import progress
 
@@ -43,3 +44,15 @@ def unpack(path: Path, cache_dir: Path) -> Path:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UserError(f"{path.name} is not a whole, readable zip file ({error}).") from None
     return folder
+
+
+def image_files(source: Path, cache_dir: Path) -> tuple[Path, list[str]]:
+    """The folder that a folder, a zip or one picture stands for, and the pictures in it."""
+    if not source.exists():
+        raise UserError(f"There is no {source}.")
+    if source.suffix.lower() in IMAGE_ENDINGS and source.is_file():
+        return source.parent, [source.name]
+    folder = source if source.is_dir() else unpack(source, cache_dir)
+    if not (files := list_files(folder)):
+        raise UserError(f"{source} holds no JPEG, PNG, TIFF or BMP file.")
+    return folder, files

@@ -22,3 +22,10 @@ def join_groups(keys: Sequence[np.ndarray], pairs: np.ndarray | None = None) -> 
     edges = np.vstack(links).T
     graph = sparse.coo_array((np.ones(edges.shape[1]), edges), shape=(len(keys[0]),) * 2)
     return connected_components(graph, directed=False)[1]
+
+
+def patient_groups(photographs: pd.DataFrame, eyes: np.ndarray) -> np.ndarray:
+    """Join the photographs of one eye, one patient or one row of the sheet."""
+    return join_groups(
+        [eyes, *(photographs[key].to_numpy() for key in ("patient", "patient_in_name", "row"))]
+    )

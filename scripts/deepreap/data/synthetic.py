@@ -77,8 +77,7 @@ def photograph(eye: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
     movement = cv2.getRotationMatrix2D(
         (SIDE / 2, SIDE / 2), rng.uniform(-5, 5), rng.uniform(0.97, 1.03)
     )
-    movement = movement.astype(float)
-    movement[:, 2] += rng.uniform(-10, 10, 2)
+    movement = movement + np.outer(rng.uniform(-10, 10, 2), [0, 0, 1])
     taken = cv2.warpAffine(eye, movement, (SIDE, SIDE), borderMode=cv2.BORDER_REFLECT)
     taken = cv2.GaussianBlur(taken, (0, 0), rng.uniform(0.6, 1.2)) * rng.uniform(0.8, 1.1)
     pixels = (taken.clip(0, 255) * (_DISTANCE < _RADIUS)[..., None]).astype(np.uint8)

@@ -48,6 +48,8 @@ class Backbone:
             .compile_model(exported(weights, size, cache_dir), "CPU", settings)
         )
         self._threads, self._local = threads, threading.local()
+        # OpenVINO's bindings can deadlock when two threads are the first to hand them an array.
+        self.maps(np.zeros((size, size, 3), np.uint8))
 
     def _run(self, *inputs: np.ndarray) -> list[np.ndarray]:
         if not hasattr(self._local, "request"):

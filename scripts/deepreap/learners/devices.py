@@ -29,6 +29,7 @@ def configure(threads: int, gpu: bool, cards: int = 0) -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    os.environ["TF_NUM_INTRAOP_THREADS"] = os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
     if not gpu:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     elif cards:
@@ -40,8 +41,6 @@ def configure(threads: int, gpu: bool, cards: int = 0) -> None:
     import keras
     import tensorflow as tf
 
-    tf.config.threading.set_intra_op_parallelism_threads(threads)
-    tf.config.threading.set_inter_op_parallelism_threads(threads)
     if gpu:
         if not tf.config.list_physical_devices("GPU"):
             raise UserError(

@@ -1,7 +1,7 @@
 """A saved image model: JSON and plain arrays, with no pickle and no file names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from deepreap.learners.frozen import load_frozen
 from deepreap.learners.interface import Model
 from deepreap.learners.weights import SOURCES, Weights, find_weights
 from deepreap.model_format import read_description, write_description
+from deepreap.progress import progress
 
 
 def save_image_model(
@@ -52,7 +53,7 @@ class SavedModel:
             raise UserError(f"{folder} is a model of a table, not of images.")
         self.labels: tuple[str, ...] = tuple(description["labels"])
         self.preparation = description["preparation"]
-        self._threads = threads
+        self.folder, self.threads = folder, threads
         with np.load(folder / "familiarity.npz") as arrays:
             self.familiarity = Familiarity(**arrays)
         self.backbone: Backbone | None = None
@@ -67,21 +68,22 @@ class SavedModel:
             self.backbone = Backbone(weights, self.preparation["size"], cache_dir, threads)
             self.model = load_frozen(folder)
         else:
+            from deepreap.learners.devices import configure
+
+            configure(threads, gpu=False)
             from deepreap.learners.finetune import load_finetuned
 
             self.model = load_finetuned(folder)
 
-    def inputs(
+    def score(
         self, items: Sequence[Any], load: Callable[[Any], np.ndarray]
-    ) -> Iterator[np.ndarray]:
-        """The model's inputs for prepared pictures, a block at a time."""
-        with ThreadPoolExecutor(self._threads) as threads:
-            for start in range(0, len(items), 64):
-                block = items[start : start + 64]
-                yield np.stack(
-                    list(
-                        self.backbone.features(block, load)
-                        if self.backbone
-                        else threads.map(load, block)
-                    )
-                )
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's scores, and whether it is unfamiliar. `load` gives its prepared picture."""
+        rows = self.backbone.features(items, load) if self.backbone else map(load, items)
+        waiting = iter(progress(rows, "Scoring", len(items)))
+        scores, is_unfamiliar = [], []
+        while block := list(islice(waiting, 128)):
+            inputs = np.stack(block)
+            scores.append(self.model.scores(inputs))
+            is_unfamiliar.append(self.familiarity.is_unfamiliar(self.model.represent(inputs)))
+        return np.vstack(scores), np.concatenate(is_unfamiliar)

@@ -1,5 +1,6 @@
 """One look for every figure and table, in the formats that a manuscript needs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,7 @@ _STYLE: Any = {
     # A dollar sign in a user's label is not mathematics.
     "text.parse_math": False,
 }
+_ACRONYMS = re.compile(r"\b(auroc|auc|[pn]pv|[tf][pn]|f[12]|mb|u)\b")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -44,20 +46,46 @@ def figure(png: str | Path, width: float = 7.0, height: float = 3.2) -> Iterator
         drawing.savefig(Path(png).with_suffix(".pdf"), metadata={"CreationDate": None})
 
 
-def cell_text(value: Any) -> str:
+def _text(value: Any) -> str:
     if pd.isna(value):
         return ""
     return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
+def _heading(column: str) -> str:
+    return _ACRONYMS.sub(lambda found: found[0].upper(), column.replace("_", " "))
+
+
+def for_reading(table: pd.DataFrame) -> pd.DataFrame:
+    """Cells as text, with `x_low` and `x_high` folded into `x`, and without empty columns."""
+    shown = {}
+    for name, values in table.items():
+        text = [_text(value) for value in values]
+        if f"{name}_low" in table:
+            bounds = zip(text, table[f"{name}_low"], table[f"{name}_high"], strict=True)
+            text = [
+                cell if pd.isna(low) else f"{cell} ({low:.3f} to {high:.3f})"
+                for cell, low, high in bounds
+            ]
+        if not name.endswith(("_low", "_high")) and (any(text) or not text):
+            shown[_heading(name)] = text
+    return pd.DataFrame(shown, dtype=object)
+
+
 def save_table(table: pd.DataFrame, csv: str | Path) -> None:
     """Save a table as `csv` and as LaTeX (booktabs) beside it."""
     write_table(table, csv)
+    shown = for_reading(table)
     header, *body = (
-        " & ".join(cell_text(value).translate(_LATEX) for value in row) + r" \\"
-        for row in (table.columns, *table.itertuples(index=False))
+        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+        for row in (shown.columns, *shown.itertuples(index=False))
     )
-    columns = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *body]
+    lines = [
+        rf"\begin{{tabular}}{{{'l' * shown.shape[1]}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *body,
+    ]
     text = "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
     Path(csv).with_suffix(".tex").write_text(text, encoding="utf-8")

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint bench pins
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml envs/pins.txt
+	$(PYTHON) -c "import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 13) else 'Use Python 3.11 or 3.12: make PYTHON=python3.12')"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint envs/pins.txt --editable ".[dev,bench]"
+	touch $@
+
+demo: setup
+	$(BIN)/snakemake --cores all --configfile config/demo.yaml
+	@echo "Report: $(CURDIR)/results/demo/report.html"
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+bench: setup
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: setup
+	$(BIN)/python envs/make_pins.py $(UPGRADE)

@@ -1,0 +1,98 @@
+"""Pin pyproject.toml's dependencies, and write a conda environment for each kind of rule.
+
+An environment holds the dependencies that its rules' scripts import, at the versions of
+envs/pins.txt. Run it as `make pins`, or `make pins UPGRADE=--upgrade` for the newest versions.
+"""
+
+import ast
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from deepreap.imports import FINETUNE_ONLY, library
+
+ENVS = Path(__file__).parent
+PYTHON = "python=3.11.17"
+PIP = "pip=26.2.1"
+_DISTRIBUTIONS = {
+    "cv2": "opencv-python-headless",
+    "PIL": "pillow",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+_OWN = {"adapter", "learning", "deepreap"}
+# Modules that the rules of an environment can reach but never load.
+_UNUSED = {"analysis": (*FINETUNE_ONLY, "learners/backbone"), "backbone": FINETUNE_ONLY}
+_NEVER_IMPORTED = {"analysis": {"huggingface-hub", "pooch"}, "backbone": {"keras-hub"}}
+# The finetune learner's rules, and the heat maps of either learner, choose their environment.
+_CHOICES = {"TRAINING_ENV": ("analysis", "training"), "EXPLAINING_ENV": ("backbone", "training")}
+
+
+def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:
+    modules = set()
+    for path in library(script, unused):
+        for node in ast.walk(ast.parse(Path(path).read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                modules.add(str(node.module).split(".")[0])
+    return {
+        _DISTRIBUTIONS.get(name, name.replace("_", "-"))
+        for name in modules - _OWN - sys.stdlib_module_names
+    }
+
+
+def needed_packages() -> dict[str, set[str]]:
+    rules = "".join(path.read_text() for path in sorted((ENVS.parent / "rules").glob("*.smk")))
+    needed = defaultdict(set)
+    for env, script in re.findall(r'conda:\s+(\S+)\s+script:\s+"../scripts/(\w+).py"', rules):
+        for name in _CHOICES.get(env, [Path(env.strip('"')).stem]):
+            needed[name] |= imported_by(script, _UNUSED.get(name, ())) - _NEVER_IMPORTED.get(
+                name, set()
+            )
+    return needed | {"cuda": needed["training"] | {"tensorflow[and-cuda]"}}
+
+
+def _compile(*arguments: str, given: str | None = None) -> str:
+    command = [
+        sys.executable,
+        "-m",
+        "uv",
+        "pip",
+        "compile",
+        "--quiet",
+        "--no-header",
+        "--no-annotate",
+    ]
+    command += ["--python-version", "3.11", *arguments]
+    return subprocess.run(
+        command, input=given, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def main() -> None:
+    pins = str(ENVS / "pins.txt")
+    _compile(
+        str(ENVS.parent / "pyproject.toml"),
+        "--all-extras",
+        "--universal",
+        "-o",
+        pins,
+        *sys.argv[1:],
+    )
+    for name, packages in needed_packages().items():
+        platforms = (
+            ["--python-platform", "x86_64-manylinux_2_28"] if name == "cuda" else ["--universal"]
+        )
+        pinned = _compile(
+            "-", "--constraint", pins, *platforms, given="\n".join(packages)
+        ).splitlines()
+        lines = ["# Written by `make pins`.", "channels:", "  - conda-forge", "dependencies:"]
+        lines += [f"  - {PYTHON}", f"  - {PIP}", "  - pip:", *(f"      - {pin}" for pin in pinned)]
+        (ENVS / f"{name}.yaml").write_text("\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    main()

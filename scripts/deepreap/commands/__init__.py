@@ -1,0 +1,1 @@
+"""What the `deepreap` command does."""

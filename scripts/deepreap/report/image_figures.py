@@ -1,0 +1,116 @@
+"""Figures of the three steps."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from deepreap.reap.underfit import mean_curves
+from deepreap.report.style import COLOURS, MARKERS, figure
+
+# More lines than this can't be told apart.
+MOST_LABELS = len(MARKERS)
+
+
+def _points_with_bars(axes: Axes, table: pd.DataFrame, x: str, y: str, **style: object) -> None:
+    bars = (table[y] - table[f"{y}_low"]).clip(0), (table[f"{y}_high"] - table[y]).clip(0)
+    axes.errorbar(table[x], table[y], bars, capsize=2, elinewidth=0.8, **style)  # type: ignore[arg-type]
+
+
+def sweep_curve(sweep: pd.DataFrame, tolerance: float, png: str) -> None:
+    with figure(png) as drawing:
+        left, right = drawing.subplots(1, 2)
+        _points_with_bars(left, sweep, "images", "f2", marker="o")
+        left.set(xlabel="Training images", ylabel="Micro F2 on validation eyes")
+        _points_with_bars(right, sweep, "images", "loss", marker="o")
+        right.axhline(
+            tolerance, color=COLOURS[1], linestyle="--", label=f"Tolerance, {tolerance:g}"
+        )
+        right.set(xlabel="Training images", ylabel="F2 lost against the largest set")
+        right.legend()
+
+
+def spreading_components(components: pd.DataFrame, png: str) -> None:
+    """Figure 2."""
+    labels = components.label.value_counts().index[:MOST_LABELS]
+    titles = ("L", "L and the rest, before spreading", "After spreading")
+    with figure(png, 7.5, 3.2) as drawing:
+        for column, title in enumerate(titles):
+            axes = drawing.add_subplot(1, 3, column + 1, projection="3d", computed_zorder=False)
+            coloured = components[components.is_initial | (column == 2)]
+            layers = [
+                (components[~components.is_initial & (column == 1)], "#bbbbbb", ".", "not labelled")
+            ]
+            layers += [
+                (coloured[coloured.label == label], c, m, label)
+                for label, c, m in zip(labels, COLOURS, MARKERS, strict=False)
+            ]
+            handles = [
+                axes.scatter(
+                    rows.pc1,
+                    rows.pc2,
+                    rows.pc3,
+                    s=4,
+                    c=colour,
+                    marker=marker,
+                    linewidths=0,
+                    depthshade=False,
+                )
+                for rows, colour, marker, _ in layers
+            ]
+            for axis in "xyz":
+                values = components[f"pc{'xyz'.index(axis) + 1}"]
+                axes.set(**{f"{axis}ticks": [], f"{axis}lim": (values.min(), values.max())})
+                getattr(axes, f"set_{axis}label")(f"PC{'xyz'.index(axis) + 1}", labelpad=-14)
+            axes.set_title(title, fontsize=9)
+        drawing.legend(
+            handles,
+            [layer[3] for layer in layers],
+            loc="outside lower center",
+            ncols=4,
+            markerscale=3,
+        )
+
+
+def spreading_curves(curves: pd.DataFrame, labels: Sequence[str], png: str) -> None:
+    """Figure 3."""
+    means, labels = mean_curves(curves), labels[:MOST_LABELS]
+    with figure(png, height=6.4) as drawing:
+        grid = drawing.subplots(3, 2, sharex=True, sharey="row")
+        for row, (measure, name) in zip(
+            grid, {"precision": "Precision", "recall": "Recall", "f2": "F2"}.items(), strict=True
+        ):
+            row[0].set_ylabel(name)
+            for axes, false_labels in zip(row, (False, True), strict=True):
+                for label, marker in zip(labels, MARKERS, strict=False):
+                    own = means[(means.label == label) & (means.false_labels == false_labels)]
+                    axes.plot(own.p, own[measure], marker=marker, markersize=4)
+        for top, bottom, title in zip(
+            grid[0], grid[-1], ("Without false labels", "With false labels"), strict=True
+        ):
+            top.set_title(title)
+            bottom.set_xlabel("Share of labels dropped, p")
+        drawing.legend(grid[0, 0].lines, labels, loc="outside lower center", ncols=3)
+
+
+def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]], png: str) -> None:
+    names = {
+        "selected": "Chosen round by round",
+        "random": "Chosen at random",
+        "initial": "Initial set (reads all labels)",
+        "refined": "Refined set (reads all labels)",
+        "full": "All training images",
+    }
+    with figure(png, height=3.4) as drawing:
+        axes = drawing.subplots()
+        for (choice, name), marker, colour in zip(names.items(), MARKERS, COLOURS, strict=False):
+            if len(own := table[table.choice == choice]):
+                _points_with_bars(
+                    axes, own, "images", "f2", marker=marker, color=colour, label=name
+                )
+        if published:
+            axes.plot(
+                *zip(*published, strict=True), "k*", markersize=9, label="Published (random split)"
+            )
+        axes.set(xlabel="Training images", ylabel="Micro F2 on the test part")
+        drawing.legend(loc="outside right upper")
