@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench pins
+.PHONY: setup demo test lint bench pins containers
 
 setup: .venv/installed
 
@@ -30,3 +30,8 @@ bench: setup
 
 pins: setup
 	$(BIN)/python envs/make_pins.py $(UPGRADE)
+
+containers: containers/cpu.sif containers/gpu.sif
+
+containers/%.sif: containers/%.def containers/install.sh $(wildcard envs/*.yaml)
+	apptainer build --force $@ $<

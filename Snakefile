@@ -7,6 +7,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/containers.smk"
 include: "rules/fetch.smk"
 include: "rules/prepare.smk"
 include: "rules/sweep.smk"

@@ -1,10 +1,19 @@
-"""What every benchmark returns."""
+"""What the benchmarks share."""
 
+import importlib
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+
+
+class Inputs(NamedTuple):
+    images: Path | None
+    table: Path | None
+    cache_dir: Path
+    cores: int
 
 
 class Row(NamedTuple):
@@ -12,9 +21,14 @@ class Row(NamedTuple):
     ours_seconds: float
     peer: str
     peer_seconds: float
+    note: str
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
+
+
+def run_one(name: str, inputs: Inputs) -> list[Row]:
+    return importlib.import_module(f"benchmarks.{name}").measure(inputs)

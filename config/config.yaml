@@ -26,6 +26,7 @@ outdir: results
 cache_dir: ~/.cache/deepreap
 weights_dir: null # Pretrained weights as DIR/BACKBONE/model.safetensors. null: Hugging Face.
 gpu: false # Train the finetune learner on a GPU, in the CUDA environment.
+container: null # The image for `--sdm apptainer`. null: containers/cpu.sif, or gpu.sif with `gpu`.
 
 # ---- The image study ----
 splits: null # [grouped], [random] or both. null: both for VietAI, grouped for other data.

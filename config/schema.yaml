@@ -45,6 +45,7 @@ properties:
   cache_dir: {type: string, minLength: 1}
   weights_dir: *path
   gpu: *flag
+  container: *path
   splits: {type: [array, "null"], items: {enum: [grouped, random]}, minItems: 1, uniqueItems: true}
   test_fraction: *share
   cross_validation_folds: {<<: *natural, not: {const: 1}}

@@ -46,8 +46,8 @@ def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:
 
 def needed_packages() -> dict[str, set[str]]:
     rules = "".join(path.read_text() for path in sorted((ENVS.parent / "rules").glob("*.smk")))
-    needed = defaultdict(set)
-    for env, script in re.findall(r'conda:\s+(\S+)\s+script:\s+"../scripts/(\w+).py"', rules):
+    needed: dict[str, set[str]] = defaultdict(set)
+    for env, script in re.findall(r'conda:\s+(\S+).*?"../scripts/(\w+).py"', rules, re.DOTALL):
         for name in _CHOICES.get(env, [Path(env.strip('"')).stem]):
             needed[name] |= imported_by(script, _UNUSED.get(name, ())) - _NEVER_IMPORTED.get(
                 name, set()

@@ -2,7 +2,7 @@ import os
 import sys
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir.get_path_or_uri(secret_free=True))).absolute().parent
 sys.path.insert(0, str(ROOT / "scripts"))

@@ -10,6 +10,12 @@ localrules:
     fetch_images,
     fetch_weights,
     fetch_table,
+    # These are quick, and what they say is meant for the terminal.
+    read_label_sheet,
+    check_images,
+    estimate_time,
+    export_batch,
+    write_report,
 
 
 rule fetch_images:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from adapter import Job, run
 
-from deepreap.cache import atomic, fingerprint
 from deepreap.data import synthetic
 from deepreap.data.archives import image_files
 from deepreap.data.kaggle_source import download_competition
@@ -17,10 +16,7 @@ def main(job: Job) -> None:
     mark_as_output(cache)
     mark_as_output(job.params.outdir)
     if eyes:
-        source = cache / "demo" / fingerprint(synthetic, eyes)
-        if not source.is_dir():
-            with atomic(source) as scratch:
-                synthetic.write_synthetic_study(scratch, eyes)
+        source = synthetic.synthetic_study(cache, eyes)
     else:
         source = Path(job.params.images or download_competition(cache))
     folder, files = image_files(source, cache)

@@ -1,30 +1,114 @@
+import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import yaml
 from hypothesis import settings
+from safetensors.numpy import save_file
+
+from deepreap.configuration import complete_config
+from deepreap.data.dataset import Images
+from deepreap.data.synthetic import write_synthetic_study
 
 ROOT = Path(__file__).parent.parent
+TINY = ROOT / "tests/tiny.yaml"
 
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
 
+def snakemake_command(*arguments, root=ROOT, cores=2):
+    # The greedy scheduler starts no solver for each decision.
+    command = [sys.executable, "-m", "snakemake", "--scheduler", "greedy"]
+    return [*command, "-s", str(root / "Snakefile"), "-c", str(cores), *map(str, arguments)]
+
+
+def finished(command, folder=None, check=True, **options):
+    done = subprocess.run(
+        command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+    )
+    assert not check or done.returncode == 0, done.stdout[-6000:]
+    return done
+
+
+def snakemake(folder, *arguments, check=True, root=ROOT, cores=2, **options):
+    return finished(snakemake_command(*arguments, root=root, cores=cores), folder, check, **options)
+
+
+def copy_workflow(folder):
+    for part in ("rules", "scripts", "config", "envs", "profiles"):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy2(ROOT / "Snakefile", folder)
+    return folder
+
+
+def default_config(**changes):
+    return complete_config(changes, ROOT / "config")
+
+
+def write_small_dinov2(folder, width=64):
+    """Random weights in DINOv2's layout, so that the workflow's tests need no download."""
+    rng = np.random.default_rng(0)
+    shapes = {
+        "embeddings.cls_token": (1, 1, width),
+        "embeddings.position_embeddings": (1, 37, width),
+    }
+    layers = {"embeddings.patch_embeddings.projection": (width, 3, 14, 14)}
+    for block in (f"encoder.layer.{n}" for n in range(12)):
+        dense = [f"attention.attention.{part}" for part in ("query", "key", "value")]
+        dense += ["attention.output.dense", "mlp.fc1", "mlp.fc2"]
+        layers |= {f"{block}.{name}": (width, width) for name in dense}
+        layers |= {f"{block}.norm{n}": (width,) for n in (1, 2)}
+        shapes |= {f"{block}.layer_scale{n}.lambda1": (width,) for n in (1, 2)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    folder.mkdir(parents=True)
+    tensors = {name: rng.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
+    save_file(tensors, folder / "model.safetensors")
+
+
+def clustered_images(count=240, labels=4, width=24, seed=0, noise=1.0):
+    """Features that carry the labels; every eye is there twice."""
+    rng = np.random.default_rng(seed)
+    groups = np.arange(count) // 2
+    truth = (rng.random((count, labels)) < np.linspace(0.45, 0.15, labels)).astype(float)[groups]
+    eyes = noise * rng.normal(size=(count, width))[groups]
+    features = truth @ rng.normal(size=(labels, width)) + eyes + 0.1 * rng.normal(size=eyes.shape)
+    names = np.array([f"image{n}" for n in range(count)], object)
+    return Images(names, features.astype(np.float32), truth, groups, tuple("abcdefgh"[:labels]))
+
+
 @pytest.fixture(scope="session")
-def snakemake():
-    """Run the workflow with `folder` as its working folder; return the finished process."""
+def inputs(tmp_path_factory):
+    """Pictures, small weights and a cache, with `config`, a file that names them."""
+    folder = tmp_path_factory.mktemp("inputs")
+    paths = SimpleNamespace(
+        images=folder / "clinic photos",
+        weights=folder / "weights",
+        cache=folder / "cache",
+        config=folder / "config.json",
+    )
+    write_synthetic_study(paths.images, 84)
+    sheet = paths.images / "labels.csv"
+    sheet.write_text(sheet.read_text().replace("pigment", "<b>$pigment_1</b> & 50%"))
+    write_small_dinov2(paths.weights / "dinov2_small")
+    named = {"images": paths.images, "weights_dir": paths.weights, "cache_dir": paths.cache}
+    paths.config.write_text(json.dumps(yaml.safe_load(TINY.read_text()) | named, default=str))
+    return paths
 
-    def run(folder, *arguments, check=True, root=ROOT):
-        command = [sys.executable, "-m", "snakemake", "-s", str(root / "Snakefile"), "-c", "2"]
-        done = subprocess.run(
-            [*command, *map(str, arguments)],
-            cwd=folder,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        assert not check or done.returncode == 0, done.stdout[-6000:]
-        return done
 
-    return run
+@pytest.fixture(scope="session")
+def study(inputs, tmp_path_factory):
+    """Both studies, run to the report from a copy of the workflow. Tests must not change it."""
+    folder = copy_workflow(tmp_path_factory.mktemp("study"))
+    output = snakemake(folder, "--configfile", inputs.config, root=folder).stdout
+    return SimpleNamespace(
+        folder=folder, results=folder / "results", images=folder / "results/images", output=output
+    )

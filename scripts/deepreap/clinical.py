@@ -104,9 +104,8 @@ def clinical_table(scored: pd.DataFrame, least_cases: int, width: float, seed: i
     """
     rows = []
     for label, own in scored.groupby("label", sort=False):
-        row = label_measures(
-            *(own[name].to_numpy() for name in ("truth", "probability", "predicted", "group")), seed
-        )
+        truth, probability, predicted = own[["truth", "probability", "predicted"]].to_numpy(float).T
+        row = label_measures(truth, probability, predicted, own.group.to_numpy(), seed)
         fewest = min(own.group[own.truth == value].nunique() for value in (0, 1))
         # An interval's width falls with the square root of the sample.
         needed = len(own) * ((row["sensitivity_high"] - row["sensitivity_low"]) / width) ** 2

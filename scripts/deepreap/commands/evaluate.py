@@ -100,7 +100,8 @@ def evaluate_model(
         ).to_string(index=False)
     )
     print(
-        f"Micro F2 is {summary['micro_f2']:.3f}. {is_unfamiliar.sum()} of {len(table)} images are unlike the training images."
+        f"Micro F2 is {summary['micro_f2']:.3f}. "
+        f"{is_unfamiliar.sum()} of {len(table)} images are unlike the training images."
     )
     if was_trained_on is None:
         print(

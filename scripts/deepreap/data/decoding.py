@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -25,6 +26,12 @@ def decode(path: str | Path) -> np.ndarray:
         with Image.open(path, formats=("JPEG", "PNG", "TIFF", "BMP")) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            if image.mode == "RGB" and ";16" in str(image.tile[0].args):
+                # Pillow would keep only the high bytes, which a 12-bit sensor hardly uses.
+                image.load()
+                return _as_bytes(
+                    np.asarray(cv2.imread(str(path), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB))
+                )
             image.draft(None, (_SMALLEST_SIDE, _SMALLEST_SIDE))
             ImageOps.exif_transpose(image, in_place=True)
             return _as_rgb(image)
@@ -36,13 +43,17 @@ def decode(path: str | Path) -> np.ndarray:
         raise UnreadableImage(f"is cut off or damaged ({error})") from None
 
 
+def _as_bytes(deep: np.ndarray) -> np.ndarray:
+    """Sensors put 10 to 16 bits in a 16-bit file, and only the brightest pixel tells how many."""
+    values = np.nan_to_num(deep.astype(np.float32)).clip(0)
+    peak = values.max()
+    white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if peak < 2**bits), peak)
+    return np.rint(values * (255 / white)).clip(0, 255).astype(np.uint8)
+
+
 def _as_rgb(image: Image.Image) -> np.ndarray:
     if image.mode.startswith(("I", "F")):
-        # Pillow would clip deep greys at 255. Sensors put 10 to 16 bits in a 16-bit file.
-        grey = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
-        peak = grey.max()
-        white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if peak < 2**bits), peak)
-        image = Image.fromarray(np.rint(grey * (255 / white)).clip(0, 255).astype(np.uint8))
+        image = Image.fromarray(_as_bytes(np.asarray(image)))
     if image.has_transparency_data:
         black = Image.new("RGBA", image.size, "black")
         image = Image.alpha_composite(black, image.convert("RGBA"))

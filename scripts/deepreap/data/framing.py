@@ -56,7 +56,8 @@ def find_retina(pixels: np.ndarray) -> Box | None:
     is_large = min(height, width) > 0.6 * max(height, width) > 0.18 * min(light.shape)
     if not (is_round and is_large):
         return None
-    top, left = top * step, left * step
+    # The true edge lies between the first lit sample and the one before it.
+    top, left = (max(0, edge * step - (step - 1) // 2) for edge in (top, left))
     return Box(
         top,
         left,

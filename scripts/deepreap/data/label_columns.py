@@ -37,9 +37,16 @@ def _is_grade(cells: pd.Series) -> bool:
 
 
 def _is_yes_no(cells: pd.Series) -> bool:
-    """Nearly all answers are enough: a stray cell is then reported, and the column not lost."""
-    read = answers(_given(cells))
-    return read.notna().mean() > 0.8 and not _is_grade(cells)
+    """Mostly answers are enough: a stray cell is then reported, and the column not lost."""
+    given = _given(cells)
+    read = answers(given)
+    # Among other letters, N is a finding's code and not a no.
+    are_codes = (
+        read.isna().any()
+        and read.nunique() == 1
+        and given[read.notna()].str.fullmatch("[a-zA-Z]").all()
+    )
+    return read.notna().mean() > 0.5 and not are_codes and not _is_grade(cells)
 
 
 def _yes_no(cells: pd.Series) -> pd.DataFrame:

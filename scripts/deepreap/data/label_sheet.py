@@ -61,9 +61,9 @@ def _image_columns(sheet: pd.DataFrame, names: ImageNames, setting: Any) -> list
     likely = [c for c in sheet if distinct[c] > 0.6 * most]
     # A name with its file ending is surer than a bare number, which any count or id could match.
     likely = [c for c in likely if not sheet[c].str.fullmatch(r"[\d.]*").all()] or likely
-    sides = [[c for c in likely if re.search(side, plain(c))] for side in _SIDES]
-    if len(likely) == 2 and [len(side) for side in sides] == [1, 1]:
-        return likely
+    sides = [[c for c in sheet if distinct[c] > 0.2 * most and re.search(side, plain(c))] for side in _SIDES]
+    if [len(side) for side in sides] == [1, 1] and set(likely) <= {*sides[0], *sides[1]}:
+        return sides[0] + sides[1]
     best = [c for c in likely if distinct[c] == most]
     if len(likely) > 1 and (
         any(found[c] != found[best[0]] for c in best) or sheet[best[0]].duplicated().any()

@@ -68,7 +68,7 @@ def _cells(keypoints: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     return [part for each in np.unique(cell) for part in _cells(keypoints, rows[cell == each])]
 
 
-def _candidates(photographs: Sequence[np.ndarray], pool: ThreadPoolExecutor) -> np.ndarray:
+def candidate_pairs(photographs: Sequence[np.ndarray], pool: ThreadPoolExecutor) -> np.ndarray:
     keypoints = np.vstack(photographs)
     owner = np.repeat(np.arange(len(photographs)), [len(each) for each in photographs])
 
@@ -107,7 +107,7 @@ def same_eye_pairs(photographs: Sequence[np.ndarray], threads: int = 1) -> np.nd
         return np.zeros((0, 2), int)
     # One thread per product keeps the sums, and so the pairs, the same at any number of cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        pairs = _candidates(photographs, pool)
+        pairs = candidate_pairs(photographs, pool)
         counts = pool.map(lambda pair: inliers(photographs[pair[0]], photographs[pair[1]]), pairs)
         return pairs[
             np.fromiter(progress(counts, "Matching eyes", len(pairs)), int) >= LEAST_INLIERS

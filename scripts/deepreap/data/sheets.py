@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import openpyxl
 import pandas as pd
+from openpyxl.utils.exceptions import InvalidFileException
 
 from deepreap.data.limits import MAX_SHEET_BYTES, MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from deepreap.errors import UserError
@@ -101,20 +102,23 @@ def _check_size(path: Path, size: int, limit: int, unit: str) -> None:
         raise UserError(f"{path.name} has more than the limit of {limit:,} {unit}.")
 
 
-def _text_rows(path: Path) -> Iterable[Sequence[str]]:
+def _text_rows(path: Path) -> list[list[str]]:
     text = re.sub(r"\Asep=.\n", "\n", read_text(path), flags=re.IGNORECASE)
 
     def rows(separator: str) -> Iterable[list[str]]:
-        return csv.reader(
-            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False
-        )
+        # A quote that is never closed swallows the rest, and with it this last line.
+        return csv.reader(io.StringIO(f"{text}\nend"), delimiter=separator, skipinitialspace=True)
 
     def agreement(separator: str) -> int:
         widths = Counter(len(row) for row in islice(rows(separator), 200) if len(row) > 1)
         return max(widths.values(), default=0)
 
     # On a tie the comma loses: it is also a decimal mark.
-    return rows(max("\t;,|", key=agreement))
+    *table, last = islice(rows(max("\t;,|", key=agreement)), 3 * MAX_SHEET_ROWS)
+    _check_size(path, len(table) + 2, 3 * MAX_SHEET_ROWS, "lines")
+    if last != ["end"]:
+        raise csv.Error(f"a quote in row {len(table) + 1} is never closed")
+    return table
 
 
 def _cell(value: Any) -> str:
@@ -160,27 +164,42 @@ def as_cells(path: Path, rows: Iterable[tuple[int, Sequence[str]]]) -> pd.DataFr
             _check_size(path, len(cells), MAX_SHEET_COLUMNS, "columns")
     if not kept:
         raise UserError(f"{path.name} is empty.")
-    return pd.DataFrame(list(kept.values()), index=list(kept), dtype=str).fillna("")
+    width = max(map(len, kept.values()))
+    _check_size(path, width * len(kept), MAX_SHEET_BYTES // 2, "cells")
+    return pd.DataFrame([row + [""] * (width - len(row)) for row in kept.values()], list(kept), dtype=str)
+
+
+def _without_titles(cells: pd.DataFrame) -> pd.DataFrame:
+    """A title is much narrower than the table, or narrower than a row of names right under it."""
+    top = [[cell for cell in row if cell] for row in cells.head(200).to_numpy()]
+    widest = max(map(len, top))
+    for first, (row, below) in enumerate(zip(top, [*top[1:], []], strict=True)):
+        names_below = {
+            cell for cell in below if not is_number(cell) and cell.casefold() not in _ANSWERS
+        }
+        is_data = len(row) > 1 and is_number(row[0])
+        if is_data or (len(row) > widest / 2 and not len(row) < len(names_below) == widest):
+            return cells.iloc[first:]
+    return cells
 
 
 def read_cells(path: str | Path, worksheet: str | None = None) -> pd.DataFrame:
     """The sheet's table, without title rows, indexed by the row numbers that a user sees."""
     path = Path(path)
     try:
-        is_workbook = path.suffix.lower() in (".xlsx", ".xlsm", ".xls")
-        rows = _workbook_rows(path, worksheet) if is_workbook else _text_rows(path)
-        cells = as_cells(path, enumerate(rows, 1))
-    except (
-        zipfile.BadZipFile,
-        KeyError,
-        csv.Error,
-        openpyxl.utils.exceptions.InvalidFileException,
-    ) as error:
+        if path.suffix.lower() in (".xlsx", ".xlsm", ".xls"):
+            cells = _without_titles(as_cells(path, enumerate(_workbook_rows(path, worksheet), 1)))
+        else:
+            rows = _text_rows(path)
+            cells = _without_titles(as_cells(path, enumerate(rows, 1)))
+            beyond = (cells.iloc[:, len(rows[cells.index[0] - 1]) :] != "").any(axis=1)
+            if beyond.any():
+                raise UserError(
+                    f"{path.name}: row {beyond.idxmax()} has more cells than row {cells.index[0]}. "
+                    "Put quotes around any value that holds the separator, and name every column."
+                )
+    except (zipfile.BadZipFile, KeyError, csv.Error, InvalidFileException) as error:
         raise UserError(f"{path.name} can't be read ({error}). Save it as xlsx or CSV.") from None
-    filled = (cells != "").sum(axis=1).to_numpy()
-    wide = filled > filled[:200].max() / 2
-    first = next(n for n, row in enumerate(cells.to_numpy()) if wide[n] or is_number(row[0]))
-    cells = cells.iloc[first:]
     return cells.loc[:, (cells != "").any()]
 
 

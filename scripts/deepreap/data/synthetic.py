@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from deepreap.cache import atomic, fingerprint
 from deepreap.files import write_table
 from deepreap.seeds import generator
 
@@ -115,3 +116,12 @@ def write_synthetic_study(folder: Path, eyes: int) -> None:
                 )
     write_table(pd.DataFrame(labels), folder / "labels.csv")
     write_table(pd.DataFrame(lesions, columns=["image", "label", "x", "y"]), folder / "lesions.txt")
+
+
+def synthetic_study(cache_dir: Path, eyes: int) -> Path:
+    """The folder of a synthetic study, drawn once."""
+    folder = cache_dir / "demo" / fingerprint(Path(__file__), eyes)
+    if not folder.is_dir():
+        with atomic(folder) as scratch:
+            write_synthetic_study(scratch, eyes)
+    return folder

@@ -1,0 +1,87 @@
+"""Score a saved model's heat maps against known lesions.
+
+python -m benchmarks.heat_maps drawn results/demo
+python -m benchmarks.heat_maps masks MODEL LABEL IMAGES MASK_FOLDER...
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from deepreap.data.dataset import read_part
+from deepreap.data.decoding import decode
+from deepreap.data.framing import brightest_channel
+from deepreap.data.listing import list_files
+from deepreap.data.preparation import frame
+from deepreap.data.synthetic import LESION_RADIUS
+from deepreap.explain.heat_maps import heat_maps
+from deepreap.files import read_json, read_table
+from deepreap.learners.saved import SavedModel
+
+CACHE = "~/.cache/deepreap"
+
+
+def peak_hits(saved: SavedModel, folder: Path, names: pd.Index) -> pd.Series:
+    """For each drawn lesion of these images, whether its label's peak lies within it."""
+    lesions = read_table(folder / "lesions.txt").set_index("image")
+    hits = []
+    for name, label, x, y in lesions[lesions.index.isin(names)].itertuples():
+        (heat,) = heat_maps(saved, decode(folder / name), [saved.labels.index(label)])
+        row, column = np.unravel_index(heat.argmax(), heat.shape)
+        hits.append((name, np.hypot(row - y, column - x) <= LESION_RADIUS))
+    return pd.DataFrame(hits).set_index(0)[1]
+
+
+def heat_on_masks(saved: SavedModel, label: str, images: Path, masks: list[Path]) -> pd.DataFrame:
+    """Mean heat on lesion pixels over mean heat on the retina, beside that of centred blobs."""
+    rows = []
+    for name in list_files(images):
+        pixels = decode(images / name)
+        size, box = pixels.shape[1::-1], frame(pixels)
+        files = (folder / Path(name).with_suffix(".png") for folder in masks)
+        lesion = np.any(
+            [
+                Image.open(file).convert("L").resize(size, Image.Resampling.NEAREST)
+                for file in files
+            ],
+            0,
+        )
+        down, across = np.ogrid[: len(pixels), : pixels.shape[1]]
+        distance = (
+            np.hypot(down - box.top - box.height / 2, across - box.left - box.width / 2) / box.width
+        )
+        maps = {
+            f"blob of width {width}": np.exp(-((distance / width) ** 2) / 2)
+            for width in (0.1, 0.15, 0.25)
+        }
+        (maps["model"],) = heat_maps(saved, pixels, [saved.labels.index(label)])
+        retina = brightest_channel(pixels) > 20
+        rows.append({key: heat[lesion].mean() / heat[retina].mean() for key, heat in maps.items()})
+    return pd.DataFrame(rows)
+
+
+def main(kind: str, first: str, *rest: str) -> None:
+    if kind == "drawn":
+        images = Path(first, "images")
+        folder = Path(read_json(images / "work/source.json")["folder"])
+        test = read_part(str(images / "grouped/split.csv"), "test").index
+        hits = peak_hits(SavedModel(images / "model", CACHE, None, 1), folder, test)
+        whole = hits.groupby(level=0).all()
+        print(
+            f"The peak is on {hits.sum()} of {len(hits)} lesions, "
+            f"and on all in {whole.sum()} of {len(whole)} images."
+        )
+    else:
+        saved = SavedModel(Path(first), CACHE, None, 1)
+        print(
+            heat_on_masks(saved, rest[0], Path(rest[1]), list(map(Path, rest[2:])))
+            .agg(["mean", "median", "min"])
+            .T.round(2)
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

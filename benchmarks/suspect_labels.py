@@ -1,0 +1,57 @@
+"""How well false labels are found, against cleanlab on the same probabilities.
+
+Run `python -m benchmarks.suspect_labels OUTDIR` after a study.
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from cleanlab.multilabel_classification.rank import (
+    get_label_quality_scores,
+    get_label_quality_scores_per_class,
+)
+from sklearn.metrics import average_precision_score
+
+from deepreap.data.dataset import Collection, Images, read_eyes
+from deepreap.learners.frozen import FrozenLearner
+from deepreap.reap.suspects import suspect_labels
+from deepreap.reap.underfit import falsify
+
+
+def one_draw(training: Images, eyes: np.ndarray, seed: int) -> dict[str, float]:
+    given = falsify(training.labels, round(0.05 * len(training)), np.random.default_rng(seed))
+    noisy, is_false = training.with_labels(given), given != training.labels
+    model = FrozenLearner({"gamma": 0.5, "penalty": 0.2}).fit(noisy)
+    probabilities = model.decisions.probabilities(model.left_out)
+    ranked = suspect_labels(noisy, probabilities, eyes).pivot(
+        index="image", columns="label", values="score"
+    )
+    ours = ranked.loc[training.names, list(training.categories)].to_numpy()
+    listed = [np.flatnonzero(row).tolist() for row in given]
+    by_label = -np.asarray(get_label_quality_scores_per_class(listed, probabilities))
+    return {
+        "labels, ours": average_precision_score(is_false.ravel(), ours.ravel()),
+        "labels, cleanlab": average_precision_score(is_false.ravel(), by_label.ravel()),
+        "images, ours": average_precision_score(is_false.any(1), ours.max(1)),
+        "images, cleanlab": average_precision_score(
+            is_false.any(1), -get_label_quality_scores(listed, probabilities)
+        ),
+    }
+
+
+def main(outdir: str) -> None:
+    work = f"{outdir}/images/work"
+    images = Collection(
+        f"{work}/photographs.csv", f"{outdir}/images/groups.csv", f"{work}/features.npy"
+    )
+    training = images.read(f"{work}/grouped/train.csv")
+    eyes = read_eyes(f"{work}/eyes.csv")[training.names].to_numpy()
+    draws = pd.DataFrame(one_draw(training, eyes, seed) for seed in range(5))
+    print(
+        "Average precision over five draws:", draws.agg(["mean", "min", "max"]).T.round(3), sep="\n"
+    )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,90 @@
+"""Backbones with their real weights, which are downloaded once into the default cache."""
+
+from pathlib import Path
+
+import keras_hub
+import numpy as np
+import pytest
+
+from benchmarks.heat_maps import peak_hits
+from deepreap.data.dataset import Images
+from deepreap.data.decoding import decode
+from deepreap.data.preparation import prepare
+from deepreap.data.synthetic import LESIONS, draw_eye, photograph, write_synthetic_study
+from deepreap.files import read_table
+from deepreap.learners.backbone import Backbone, patches_to_run
+from deepreap.learners.convolutional import IMAGENET_MEAN, IMAGENET_STD, convolutional_backbone
+from deepreap.learners.export import keras_backbone
+from deepreap.learners.frozen import FrozenLearner
+from deepreap.learners.saved import SavedModel, save_image_model
+from deepreap.learners.weights import find_weights
+
+CACHE = "~/.cache/deepreap"
+PREPARATION = {"size": 224, "crop": True}
+RNG = np.random.default_rng(0)
+RETINA = prepare(photograph(draw_eye(RNG)[0], RNG)[0], PREPARATION)
+
+
+def test_only_a_retinas_corners_are_skipped():
+    assert len(patches_to_run(RETINA)) == pytest.approx(256 * np.pi / 4, abs=8)
+    assert len(patches_to_run(RETINA.clip(64))) == 256
+
+
+def test_compiled_dinov2_matches_keras_hub():
+    weights, picture = find_weights("dinov2_small", CACHE), RETINA.clip(64)
+    reference = keras_hub.models.DINOV2Backbone.from_preset(
+        str(Path(weights.file).parent), image_shape=(224, 224, 3)
+    )
+    tokens = np.asarray(reference({"images": (picture[None] - IMAGENET_MEAN) / IMAGENET_STD}))[0]
+    last = Backbone(weights, 224, CACHE).maps(picture)[-1]
+    scale, shift = reference.layernorm.get_weights()
+    np.testing.assert_allclose(
+        np.vstack([last.class_token, last.values]) * scale + shift, tokens, atol=2e-3
+    )
+
+
+def test_compiled_inception_matches_keras():
+    weights = find_weights("inception_v3", CACHE)
+    expected = keras_backbone("inception_v3", weights.file, 224)(RETINA[None].astype(np.float32))
+    for found, reference in zip(Backbone(weights, 224, CACHE).maps(RETINA), expected, strict=True):
+        np.testing.assert_allclose(found.values.ravel(), np.ravel(reference), atol=2e-3)
+
+
+def test_resnet50_matches_keras_hub_and_is_flat():
+    file = find_weights("resnet50", CACHE).file
+    reference = keras_hub.models.ResNetBackbone.from_preset(str(Path(file).parent))
+    model, pixels = convolutional_backbone("resnet50", file, 224), RETINA[None].astype(np.float32)
+    np.testing.assert_allclose(
+        model(pixels), reference((pixels - IMAGENET_MEAN) / IMAGENET_STD), atol=2e-3
+    )
+    assert not any(hasattr(layer, "layers") for layer in model.layers)
+
+
+def test_a_saved_models_heat_peaks_on_the_drawn_lesions(tmp_path):
+    write_synthetic_study(tmp_path, 150)
+    sheet = read_table(tmp_path / "labels.csv").set_index("image")[list(LESIONS)]
+    weights = find_weights("dinov2_small", CACHE)
+    features = Backbone(weights, 224, CACHE, 2).features(
+        sheet.index, lambda name: prepare(decode(tmp_path / name), PREPARATION)
+    )
+    groups = sheet.index.str[10:14].astype(int).to_numpy()
+    images = Images(
+        sheet.index.to_numpy(),
+        np.array(list(features)),
+        sheet.to_numpy(float),
+        groups,
+        tuple(sheet),
+    )
+    training = images[groups < 120]
+    save_image_model(
+        tmp_path / "model",
+        FrozenLearner({"gamma": 0.5, "penalty": 0.2}).fit(training),
+        training,
+        PREPARATION,
+        weights,
+    )
+    hits = peak_hits(
+        SavedModel(tmp_path / "model", CACHE, None, 2), tmp_path, sheet.index[groups >= 120]
+    )
+    assert len(hits) > 20
+    assert hits.mean() >= 0.8

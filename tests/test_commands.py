@@ -1,0 +1,128 @@
+"""`deepreap predict` and `deepreap evaluate`."""
+
+import json
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import finished
+from PIL import Image
+from sklearn.metrics import roc_auc_score
+
+from deepreap.data.vietai import submission
+from deepreap.files import read_json, read_table, write_table
+
+
+@pytest.fixture
+def deepreap(inputs, tmp_path):
+    def run(*arguments, check=True):
+        options = [
+            "--out",
+            tmp_path / "out",
+            "--cache-dir",
+            inputs.cache,
+            "--weights-dir",
+            inputs.weights,
+        ]
+        return finished(
+            [sys.executable, "-m", "deepreap", *arguments, *options], check=check
+        ).stdout
+
+    return run
+
+
+@pytest.fixture
+def tested(study, inputs, tmp_path):
+    """The full model's test predictions, with their images copied to `new`."""
+    predictions = read_table(study.images / "grouped/test_predictions.csv").query("stage == 'full'")
+    (tmp_path / "new").mkdir()
+    for name in set(predictions.image):
+        shutil.copy(inputs.images / name, tmp_path / "new")
+    return predictions
+
+
+def test_predict_gives_the_studys_probabilities_and_flags_the_rest(
+    study, deepreap, tested, tmp_path
+):
+    Image.new("RGB", (200, 100), "skyblue").save(tmp_path / "new/=sky.png")
+    (tmp_path / "new/broken.jpg").write_text("no picture")
+    deepreap("predict", study.images / "model", tmp_path / "new", "--explain")
+    found = read_table(tmp_path / "out/predictions.csv")
+    assert list(found) == ["image", "label", "probability", "predicted"]
+    both = tested.merge(found, on=["image", "label"], how="left")
+    np.testing.assert_allclose(both.probability_y, both.probability_x, atol=1e-4)
+    flagged = set(read_table(tmp_path / "out/flagged.csv").image)
+    assert {"=sky.png", "broken.jpg"} <= flagged
+    assert len(flagged) < 6
+    (first,) = (tmp_path / "out/heat_maps").glob(f"{tested.image.iloc[0]}.1_*.png")
+    assert Image.open(first).size == (384, 384)
+
+
+def test_the_model_has_no_pickle_or_file_name_and_a_newer_one_is_refused(
+    study, deepreap, inputs, tmp_path
+):
+    model = shutil.copytree(study.images / "model", tmp_path / "model")
+    for path in model.glob("*.npz"):
+        assert all(array.dtype != object for array in np.load(path, allow_pickle=False).values())
+    for path in model.iterdir():
+        assert not any(
+            "synthetic_".encode(encoding) in path.read_bytes()
+            for encoding in ("utf-8", "utf-32-le")
+        )
+    description = read_json(model / "model.json")
+    assert {"labels", "thresholds", "preparation", "backbone", "format_version"} <= set(description)
+    (model / "model.json").write_text(json.dumps(description | {"format_version": 99}))
+    assert deepreap("predict", model, inputs.images, check=False).startswith(
+        f"Error: {model} has format version 99"
+    )
+
+
+def test_evaluate_maps_labels_and_knows_a_training_eye(study, inputs, deepreap, tested, tmp_path):
+    seen = read_table(study.images / "work/grouped/train.csv").image[0]
+    Image.open(inputs.images / seen).rotate(3).resize((500, 500)).save(tmp_path / "new" / seen)
+    sheet = (
+        read_table(inputs.images / "labels.csv").set_index("image").loc[[*set(tested.image), seen]]
+    )
+    write_table(
+        sheet[["exudates", "normal"]].set_axis(["EX", "Normal"], axis=1).reset_index(),
+        tmp_path / "s.csv",
+    )
+    output = deepreap(
+        "evaluate",
+        study.images / "model",
+        tmp_path / "new",
+        tmp_path / "s.csv",
+        "--map",
+        "exudates=EX",
+    )
+    assert f"1 of {len(sheet)} images show an eye that was in training" in output
+    assert read_table(tmp_path / "out/in_training.csv").image.tolist() == [seen]
+    measures = read_table(tmp_path / "out/measures_unseen.csv").set_index("label")
+    own = tested[tested.label == "exudates"]
+    assert set(measures.index) == {"exudates", "normal"}
+    assert measures.auroc["exudates"] == pytest.approx(
+        roc_auc_score(sheet.exudates[own.image], own.probability), abs=1e-6
+    )
+    assert measures.tp["exudates"] + measures.fp["exudates"] == own.predicted.sum()
+
+
+def test_a_saved_table_model_scores_new_rows(study, deepreap, tmp_path):
+    table = read_table(study.results / "table/work/breast_cancer_wisconsin.csv")
+    write_table(table[table.columns[-2::-1]], tmp_path / "reordered.csv")
+    deepreap("predict", study.results / "table/model", tmp_path / "reordered.csv")
+    called = read_table(tmp_path / "out/predictions.csv").predicted
+    assert (called == (table.diagnosis == "malignant")).mean() > 0.95
+
+
+def test_the_kaggle_submission():
+    rows = {
+        "image": list("aaabbb"),
+        "probability": [0.9, 0.1, 0.8, 0, 0.1, 0],
+        "predicted": [1, 0, 1, 0, 0, 0],
+    }
+    assert submission(pd.DataFrame(rows)).to_dict("list") == {
+        "filename": ["a", "b"],
+        "predicted": ["0 2", "1"],
+    }

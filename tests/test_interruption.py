@@ -1,0 +1,69 @@
+"""Kill the run, with all its processes, and start it again."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import suppress
+
+import pandas as pd
+import psutil
+from conftest import snakemake, snakemake_command
+
+from deepreap.files import read_table
+
+
+def kill_when(folder, arguments, has_begun):
+    run = subprocess.Popen(
+        snakemake_command(*arguments, cores=1),
+        cwd=folder,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    while not has_begun():
+        assert run.poll() is None, "The run ended before it could be killed."
+        time.sleep(0.002)
+    children = psutil.Process(run.pid).children(recursive=True)
+    os.killpg(run.pid, signal.SIGKILL)
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    run.wait()
+    snakemake(folder, *arguments, "--unlock")
+
+
+def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_path):
+    archive = shutil.make_archive(tmp_path / "images", "zip", inputs.images)
+    cache, logs = tmp_path / "cache", tmp_path / "results/logs"
+    shutil.copytree(inputs.cache / "networks", cache / "networks")
+    tables = [
+        "images/groups.csv",
+        "images/grouped/training_sets.csv",
+        "images/grouped/test_predictions.csv",
+    ]
+    tables += ["images/grouped/table1.csv", "table/predictions.csv", "table/table2.csv"]
+    arguments = [*(f"results/{name}" for name in tables), "--configfile", inputs.config]
+    arguments += ["--config", f"images={archive}", f"cache_dir={cache}"]
+
+    def features():
+        return {path: path.stat().st_mtime_ns for path in cache.glob("features/*/*/[!.]*.npy")}
+
+    kill_when(tmp_path, arguments, lambda: any(cache.glob("unpacked/.partial*")))
+    assert not any(cache.glob("unpacked/[!.]*"))
+    kill_when(tmp_path, arguments, lambda: len(features()) > 10)
+    kept = features()
+    assert len(kept) < 105
+    kill_when(tmp_path, arguments, lambda: any(logs.glob("fit_from_scratch/*.log")))
+    assert int(re.search(r"\d+", (logs / "embed_images.log").read_text())[0]) == 105 - len(kept)
+    search = [*arguments, "--forcerun", "table_fold"]
+    shutil.rmtree(logs / "table_fold", ignore_errors=True)
+    kill_when(tmp_path, search, lambda: any(logs.glob("table_fold/*.log")))
+    snakemake(tmp_path, *arguments, cores=1)
+
+    assert kept.items() <= features().items()
+    for name in tables:
+        pd.testing.assert_frame_equal(
+            read_table(tmp_path / "results" / name), read_table(study.results / name), atol=1e-4
+        )

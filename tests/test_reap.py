@@ -1,0 +1,213 @@
+"""The three steps, choosing images and finding wrong labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import clustered_images, default_config
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score
+from sklearn.semi_supervised import LabelSpreading
+
+from deepreap import pairwise
+from deepreap.data.splits import combinations
+from deepreap.learners.frozen import FrozenLearner
+from deepreap.reap.additions import draw_additions, scaled
+from deepreap.reap.selection import Chooser, label_next, select_in_rounds
+from deepreap.reap.spreading import Spreader, normalised
+from deepreap.reap.step_two import step_two
+from deepreap.reap.suspects import suspect_labels
+from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
+from deepreap.reap.underfit import falsify, rank_categories, trials
+from deepreap.reap.validation import hold_out_each
+
+LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
+
+
+class Spy:
+    def __init__(self):
+        self.seen = []
+
+    def fit(self, images, seed):
+        self.seen.append(images)
+        return LEARNER.fit(images)
+
+
+@given(st.integers(0, 1000), st.sampled_from([2, 5, 20]), st.sampled_from([0.2, 0.8]))
+def test_spreading_matches_scikit_learn(seed, gamma, alpha):
+    images = clustered_images(120, seed=seed)
+    points, given = (
+        normalised(images.inputs.astype(float)),
+        np.random.default_rng(seed).random(120) < 0.5,
+    )
+    classes, codes = combinations(images.labels)
+    reference = LabelSpreading(gamma=gamma, alpha=alpha, max_iter=500, tol=1e-12).fit(
+        points, np.where(given, codes, -1)
+    )
+    spread = Spreader(pairwise.Graph(points).diffusion(gamma, alpha), images.labels)(given)
+    np.testing.assert_array_equal(spread, classes[reference.transduction_])
+
+
+def test_the_sparse_graph_agrees_with_the_exact_one():
+    images = clustered_images(400, width=300, noise=1.5)
+    points, given = normalised(images.inputs), images.groups % 2 == 0
+    exact, sparse = (
+        Spreader(pairwise.Graph(points, limit).diffusion(20, 0.2), images.labels)(given)
+        for limit in (1000, 10)
+    )
+    assert (exact == sparse).mean() > 0.98
+
+
+def test_a_row_that_no_label_reaches_is_unknown_not_class_zero():
+    points = np.array([[0.0], [0.1], [1000.0]])
+    spread = Spreader(pairwise.Graph(points).diffusion(5, 0.2), np.ones((3, 1)))(
+        np.array([True, False, False])
+    )
+    np.testing.assert_array_equal(spread[:, 0], [1, 1, np.nan])
+
+
+def test_trials_drop_whole_eyes_and_falsify_as_many_as_asked():
+    images = clustered_images()
+    for trial in trials(images.labels, images.groups, [0.1, 0.8], 9, 2, 0):
+        assert (
+            (trial.labels != images.labels).any(1).sum()
+            == (trial.labels != images.labels).sum()
+            == 9 * trial.false_labels
+        )
+        for share, dropped in trial.dropped.items():
+            assert dropped.mean() == pytest.approx(share)
+            assert not set(images.groups[dropped]) & set(images.groups[~dropped])
+
+
+def test_repeats_and_a_trained_d_flatter_the_curves_only_when_allowed():
+    images = clustered_images(400, noise=300)
+    is_initial, settings = (
+        np.arange(400) < 200,
+        default_config()["spreading"] | {"dropped": [0.1], "gamma": 20},
+    )
+
+    def mean_f2(inputs, saw_labels, unflattered):
+        own = type(images)(
+            images.names, normalised(inputs), images.labels, images.groups, images.categories
+        )
+        return step_two(
+            own, is_initial, saw_labels, settings | {"unflattered": unflattered}, 5, 0
+        ).ranking.mean_f2.mean()
+
+    assert mean_f2(images.inputs, False, True) < 0.45 < 0.8 < mean_f2(images.inputs, False, False)
+    memorised = np.hstack([images.inputs / 3000, (images.labels - 0.5) * is_initial[:, None]])
+    assert mean_f2(memorised, True, True) < 0.45 < 0.8 < mean_f2(memorised, True, False)
+
+
+def test_categories_are_ranked_by_both_criteria():
+    f2 = {
+        "good": [0.9, 0.89],
+        "low": [0.5, 0.47],
+        "unsteady": [0.8, 0.6],
+        "both": [0.6, 0.2],
+        "rare": [0, 0],
+    }
+    rows = [
+        (True, p, label, *[value] * 4)
+        for label, values in f2.items()
+        for p, value in enumerate(values)
+    ]
+    curves = pd.DataFrame(
+        rows, columns=["false_labels", "p", "label", "precision", "recall", "f1", "f2"]
+    )
+    ranking = rank_categories(curves, pd.Series([50, 50, 50, 50, 1], list(f2)), 5)
+    assert ranking.label.tolist() == ["both", "low", "unsteady", "good", "rare"]
+    assert ranking.rank_sum.fillna(0).tolist() == [2, 5, 5, 8, 0]
+
+
+def test_the_sweep_scores_every_fraction_on_the_same_unseen_eyes():
+    images, spy = clustered_images(300, noise=2), Spy()
+    parts = list(sweep_fractions(spy, images, [0.1, 0.5, 1.0], 5, True, 0))
+    for counts, trained in zip(parts, spy.seen, strict=True):
+        assert not set(counts.group) & set(trained.groups)
+    counts = pd.concat(parts)
+    assert all(sorted(own.image) == sorted(images.names) for _, own in counts.groupby("fraction"))
+    sweep = summarise_sweep(counts, 0)
+    assert sweep.images.tolist() == [30, 150, 240]
+    assert sweep.loss_low[0] > 0
+    assert smallest_fraction(sweep, 1).fraction == 0.1
+    assert smallest_fraction(sweep.assign(loss=[0.05, 0.011, 0]), 0.01).fraction == 1
+
+
+def test_a_held_out_site_takes_its_patients_with_it():
+    images, spy = clustered_images(), Spy()
+    sites = pd.Series(np.where(np.arange(240) < 121, "x", "y"))
+    for predictions, trained in zip(
+        list(hold_out_each(spy, images, sites, 0)), spy.seen, strict=True
+    ):
+        assert not set(images.groups[np.isin(images.names, predictions.image)]) & set(
+            trained.groups
+        )
+
+
+def test_additions_take_single_pathologies_first_and_count_a_shortfall():
+    unused = pd.DataFrame([[1, 1]] * 3 + [[1, 0]] * 2 + [[0, 0]] * 9, columns=["a", "b"])
+    spread = pd.DataFrame([[1, 0], [np.nan, np.nan]], ["reached", "not"])
+    added = draw_additions(unused, spread, {"a": 3, "b": 5}, 2, np.random.default_rng(0))
+    assert [(each["added"], each["single_pathology"]) for each in added.counts] == [(3, 2), (2, 0)]
+    assert sorted(added.targeted) == [0, 1, 2, 3, 4]
+    assert added.random.nunique() == 5
+    assert list(added.spread) == ["reached"]
+    assert [scaled(50, 2748), scaled(50, 550), scaled(25, 10), scaled(0, 10)] == [50, 10, 1, 0]
+
+
+def test_each_choice_is_the_one_that_cuts_the_weighted_variance_most():
+    rng = np.random.default_rng(0)
+    points, doubt = rng.normal(size=(30, 3)).astype(np.float32), rng.random(30)
+    kernel, labelled = pairwise.rbf(points, points, 0.5), np.arange(30) < 5
+
+    def variance_after(rows):
+        known = kernel[rows]
+        explained = known * np.linalg.solve(known[:, rows] + 0.2 * np.eye(len(rows)), known)
+        return (doubt * (1 - explained.sum(0)))[5:].sum()
+
+    expected = list(range(5))
+    for _ in range(8):
+        expected.append(
+            min(set(range(30)) - set(expected), key=lambda row: variance_after([*expected, row]))
+        )
+    assert Chooser(kernel, np.arange(30), 0.2).choose(labelled, doubt, 8) == expected[5:]
+
+
+def test_labels_not_yet_read_change_no_choice():
+    images = clustered_images()
+
+    def chosen(labels):
+        (selected,) = select_in_rounds(
+            LEARNER, images.with_labels(labels), images.groups, lambda rows: labels[rows], [60]
+        )
+        return selected.names
+
+    first = chosen(images.labels)
+    was_read = np.isin(images.names, first)[:, None]
+    np.testing.assert_array_equal(
+        chosen(np.where(was_read, images.labels, 1 - images.labels)), first
+    )
+    assert set(chosen(np.roll(images.labels, 7, 0))) != set(first)
+
+
+@pytest.mark.parametrize("labelled", [0, 61])
+def test_label_next_names_each_new_eye_once(labelled):
+    images = clustered_images()
+    eyes = pd.Series(images.groups, images.names)
+    ranking = label_next(LEARNER, images[:labelled], images[labelled:], eyes, 1000)
+    assert sorted(eyes[ranking.image]) == list(range((labelled + 1) // 2, 120))
+
+
+def test_false_labels_are_found_better_than_by_the_models_doubt_alone():
+    images = clustered_images(800, noise=2.5)
+    given = falsify(images.labels, 40, np.random.default_rng(0))
+    model = LEARNER.fit(images.with_labels(given))
+    probabilities, is_false = (
+        model.decisions.probabilities(model.left_out),
+        (given != images.labels).ravel(),
+    )
+    ranked = suspect_labels(images.with_labels(given), probabilities, images.groups)
+    assert ranked.score.is_monotonic_decreasing
+    plain = average_precision_score(is_false, np.abs(given - probabilities).ravel())
+    assert average_precision_score(is_false, ranked.score.sort_index()) > plain > 0.1
