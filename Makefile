@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench pins containers
+.PHONY: fetch setup demo test lint bench pins containers
 
 setup: .venv/installed
 
@@ -35,3 +35,8 @@ containers: containers/cpu.sif containers/gpu.sif
 
 containers/%.sif: containers/%.def containers/install.sh $(wildcard envs/*.yaml)
 	apptainer build --force $@ $<
+
+# Data, weights and conda environments, for machines whose jobs have no network.
+fetch: setup
+	$(BIN)/snakemake fetch --use-conda $(ARGS)
+	$(BIN)/snakemake --conda-create-envs-only --use-conda $(ARGS)

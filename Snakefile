@@ -19,6 +19,10 @@ include: "rules/table.smk"
 include: "rules/report.smk"
 
 
+onerror:
+    repeat_errors()
+
+
 rule all:
     """The studies that have data, and the report."""
     default_target: True
@@ -31,11 +35,13 @@ rule all:
 rule image_study:
     input:
         IMAGE_RESULTS,
+        rules.write_report.output if STUDIES == ["images"] else [],
 
 
 rule table_study:
     input:
         TABLE_RESULTS,
+        rules.write_report.output if STUDIES == ["table"] else [],
 
 
 rule label_plan:

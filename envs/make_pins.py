@@ -25,7 +25,7 @@ _DISTRIBUTIONS = {
 _OWN = {"adapter", "learning", "deepreap"}
 # Modules that the rules of an environment can reach but never load.
 _UNUSED = {"analysis": (*FINETUNE_ONLY, "learners/backbone"), "backbone": FINETUNE_ONLY}
-_NEVER_IMPORTED = {"analysis": {"huggingface-hub", "pooch"}, "backbone": {"keras-hub"}}
+_NEVER_IMPORTED = {"analysis": {"huggingface_hub", "pooch"}, "backbone": {"keras_hub"}}
 # The finetune learner's rules, and the heat maps of either learner, choose their environment.
 _CHOICES = {"TRAINING_ENV": ("analysis", "training"), "EXPLAINING_ENV": ("backbone", "training")}
 
@@ -38,13 +38,10 @@ def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:
                 modules |= {alias.name.split(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
                 modules.add(str(node.module).split(".")[0])
-    return {
-        _DISTRIBUTIONS.get(name, name.replace("_", "-"))
-        for name in modules - _OWN - sys.stdlib_module_names
-    }
+    return modules - _OWN - sys.stdlib_module_names
 
 
-def needed_packages() -> dict[str, set[str]]:
+def needed_modules() -> dict[str, set[str]]:
     rules = "".join(path.read_text() for path in sorted((ENVS.parent / "rules").glob("*.smk")))
     needed: dict[str, set[str]] = defaultdict(set)
     for env, script in re.findall(r'conda:\s+(\S+).*?"../scripts/(\w+).py"', rules, re.DOTALL):
@@ -52,6 +49,14 @@ def needed_packages() -> dict[str, set[str]]:
             needed[name] |= imported_by(script, _UNUSED.get(name, ())) - _NEVER_IMPORTED.get(
                 name, set()
             )
+    return needed
+
+
+def needed_packages() -> dict[str, set[str]]:
+    needed = {
+        name: {_DISTRIBUTIONS.get(module, module.replace("_", "-")) for module in modules}
+        for name, modules in needed_modules().items()
+    }
     return needed | {"cuda": needed["training"] | {"tensorflow[and-cuda]"}}
 
 

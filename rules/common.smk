@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -10,13 +11,13 @@ sys.path.insert(0, str(ROOT / "scripts"))
 from deepreap import imports
 from deepreap.configuration import DEMO, complete_config
 from deepreap.data import batch_folders, listing
-from deepreap.errors import UserError
+from deepreap.errors import MESSAGE_MARK, UserError
 
 try:
     config.update(complete_config(config, ROOT / "config"))
     IMAGE_STAMP = config["images"] and listing.stamp(config["images"])
 except UserError as error:
-    sys.exit(f"\nError: {error}\n")
+    sys.exit(f"\n{MESSAGE_MARK}{error}\n")
 
 OUT, SEED = config["outdir"], config["seed"]
 CACHE = os.path.abspath(config["cache_dir"])
@@ -62,7 +63,7 @@ def settings(*keys):
     return {key: config[key] for key in keys}
 
 
-def log(name):
+def log_file(name):
     return f"{OUT}/logs/{name}.log"
 
 
@@ -110,3 +111,11 @@ def training_inputs(backbone=config["finetune"]["backbone"]):
 def batches(items):
     """The frozen learner does all its runs or fractions in one job, and finetune one in each."""
     return ["all"] if IS_FROZEN else [str(item) for item in items]
+
+
+def repeat_errors(since=time.time()):
+    """Snakemake's own account of a failure is long, and a cluster job has no terminal."""
+    logs = [path for path in Path(OUT, "logs").rglob("*.log") if path.stat().st_mtime >= since]
+    messages = {path.read_text("utf-8").partition(f"\n{MESSAGE_MARK}")[2].strip() for path in logs}
+    for message in sorted(messages - {""}):
+        print(f"\n{MESSAGE_MARK}{message}\n", file=sys.stderr)

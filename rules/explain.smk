@@ -11,7 +11,7 @@ rule draw_heat_maps:
         figure5=f"{IMAGES}/patient_data/figure5.png",
         pdfs=multiext(f"{IMAGES}/patient_data/figure", "4.pdf", "5.pdf"),
     log:
-        log("draw_heat_maps"),
+        log_file("draw_heat_maps"),
     benchmark:
         timing("draw_heat_maps")
     conda:

@@ -25,7 +25,7 @@ rule fetch_images:
     output:
         source=f"{WORK}/source.json",
     log:
-        log("fetch_images"),
+        log_file("fetch_images"),
     benchmark:
         timing("fetch_images")
     conda:
@@ -50,7 +50,7 @@ rule fetch_weights:
     output:
         record=weights_record("{backbone}"),
     log:
-        log("fetch_weights/{backbone}"),
+        log_file("fetch_weights/{backbone}"),
     benchmark:
         timing("fetch_weights/{backbone}")
     conda:
@@ -77,7 +77,7 @@ rule fetch_table:
     output:
         source=f"{TABLE}/work/source.json",
     log:
-        log("fetch_table"),
+        log_file("fetch_table"),
     benchmark:
         timing("fetch_table")
     conda:

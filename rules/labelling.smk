@@ -9,7 +9,7 @@ rule rank_unlabelled:
     output:
         ranking=f"{IMAGES}/label_next.csv",
     log:
-        log("rank_unlabelled"),
+        log_file("rank_unlabelled"),
     benchmark:
         timing("rank_unlabelled")
     conda:
@@ -35,7 +35,7 @@ rule find_suspect_labels:
     output:
         suspects=f"{IMAGES}/suspect_labels.csv",
     log:
-        log("find_suspect_labels"),
+        log_file("find_suspect_labels"),
     benchmark:
         timing("find_suspect_labels")
     conda:
@@ -65,7 +65,7 @@ rule export_batch:
     output:
         note=f"{IMAGES}/{{purpose}}.txt",
     log:
-        log("export_batch/{purpose}"),
+        log_file("export_batch/{purpose}"),
     benchmark:
         timing("export_batch/{purpose}")
     wildcard_constraints:

@@ -24,7 +24,7 @@ rule read_label_sheet:
         subgroups=f"{WORK}/subgroups.csv",
         reading=f"{WORK}/sheet/reading.json",
     log:
-        log("read_label_sheet"),
+        log_file("read_label_sheet"),
     benchmark:
         timing("read_label_sheet")
     conda:
@@ -48,7 +48,7 @@ rule prepare_images:
         files=f"{WORK}/files.csv",
         pictures=f"{WORK}/pictures.npy",
     log:
-        log("prepare_images"),
+        log_file("prepare_images"),
     benchmark:
         timing("prepare_images")
     conda:
@@ -76,7 +76,7 @@ rule check_images:
         labels=f"{WORK}/labels.csv",
         data=f"{WORK}/data.json",
     log:
-        log("check_images"),
+        log_file("check_images"),
     benchmark:
         timing("check_images")
     conda:
@@ -100,7 +100,7 @@ rule embed_images:
     output:
         features=f"{WORK}/features.npy",
     log:
-        log("embed_images"),
+        log_file("embed_images"),
     benchmark:
         timing("embed_images")
     conda:
@@ -124,7 +124,7 @@ rule match_eyes:
     output:
         eyes=f"{WORK}/eyes.npy",
     log:
-        log("match_eyes"),
+        log_file("match_eyes"),
     benchmark:
         timing("match_eyes")
     conda:
@@ -148,7 +148,7 @@ rule group_images:
         groups=f"{IMAGES}/groups.csv",
         eyes=f"{WORK}/eyes.csv",
     log:
-        log("group_images"),
+        log_file("group_images"),
     benchmark:
         timing("group_images")
     conda:
@@ -174,7 +174,7 @@ rule split_images:
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
         reserved=f"{WORK}/{{split}}/reserved.csv",
     log:
-        log("split_images/{split}"),
+        log_file("split_images/{split}"),
     benchmark:
         timing("split_images/{split}")
     conda:

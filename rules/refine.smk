@@ -21,7 +21,7 @@ rule fit_from_scratch:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
         model=directory(f"{WORK}/{{split}}/models/{{stage}}_{{batch}}"),
     log:
-        log("fit_from_scratch/{split}_{stage}_{batch}"),
+        log_file("fit_from_scratch/{split}_{stage}_{batch}"),
     benchmark:
         timing("fit_from_scratch/{split}_{stage}_{batch}")
     wildcard_constraints:
@@ -52,7 +52,7 @@ rule draw_additions:
         control=f"{WORK}/{{split}}/sets/random_control.csv",
         counts=f"{WORK}/{{split}}/additions.csv",
     log:
-        log("draw_additions/{split}"),
+        log_file("draw_additions/{split}"),
     benchmark:
         timing("draw_additions/{split}")
     conda:
@@ -79,7 +79,7 @@ rule fit_with_additions:
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
     log:
-        log("fit_with_additions/{split}_{stage}_{batch}"),
+        log_file("fit_with_additions/{split}_{stage}_{batch}"),
     benchmark:
         timing("fit_with_additions/{split}_{stage}_{batch}")
     wildcard_constraints:
@@ -109,7 +109,7 @@ rule select_images:
         predictions=f"{WORK}/{{split}}/predictions/selected.csv",
         controls=f"{WORK}/{{split}}/selected/controls.csv",
     log:
-        log("select_images/{split}"),
+        log_file("select_images/{split}"),
     benchmark:
         timing("select_images/{split}")
     conda:
@@ -140,7 +140,7 @@ rule gather_stages:
         sets=f"{IMAGES}/{{split}}/training_sets.csv",
         predictions=f"{IMAGES}/{{split}}/test_predictions.csv",
     log:
-        log("gather_stages/{split}"),
+        log_file("gather_stages/{split}"),
     benchmark:
         timing("gather_stages/{split}")
     conda:
@@ -161,7 +161,7 @@ rule validate_by_parts:
     output:
         predictions=f"{IMAGES}/{{design}}_predictions.csv",
     log:
-        log("validate_by_parts/{design}"),
+        log_file("validate_by_parts/{design}"),
     benchmark:
         timing("validate_by_parts/{design}")
     wildcard_constraints:
@@ -193,7 +193,7 @@ rule save_model:
         model=directory(f"{IMAGES}/model"),
         predictions=f"{IMAGES}/unlabelled_predictions.csv",
     log:
-        log("save_model"),
+        log_file("save_model"),
     benchmark:
         timing("save_model")
     conda:

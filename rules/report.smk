@@ -38,7 +38,7 @@ rule describe_images:
         ),
         counts=f"{WORK}/counts.json",
     log:
-        log("describe_images"),
+        log_file("describe_images"),
     benchmark:
         timing("describe_images")
     conda:
@@ -84,7 +84,7 @@ rule score_split:
         ),
         resampled=f"{WORK}/{{split}}/resampled_f2.npy",
     log:
-        log("score_split/{split}"),
+        log_file("score_split/{split}"),
     benchmark:
         timing("score_split/{split}")
     conda:
@@ -123,7 +123,7 @@ rule score_clinically:
             calibration="calibration.png",
         ),
     log:
-        log("score_clinically/{design}"),
+        log_file("score_clinically/{design}"),
     benchmark:
         timing("score_clinically/{design}")
     conda:
@@ -165,7 +165,7 @@ rule table_results:
         ),
         predictions=f"{TABLE}/predictions.csv",
     log:
-        log("table_results"),
+        log_file("table_results"),
     benchmark:
         timing("table_results")
     conda:
@@ -187,7 +187,7 @@ rule write_patient_page:
     output:
         page=f"{IMAGES}/patient_data/patients.html",
     log:
-        log("write_patient_page"),
+        log_file("write_patient_page"),
     benchmark:
         timing("write_patient_page")
     conda:
@@ -222,7 +222,7 @@ rule write_report:
     output:
         page=f"{OUT}/report.html",
     log:
-        log("write_report"),
+        log_file("write_report"),
     benchmark:
         timing("write_report")
     conda:

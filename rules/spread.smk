@@ -9,7 +9,7 @@ rule represent_images:
     output:
         representations=f"{WORK}/{{split}}/representations.npy",
     log:
-        log("represent_images/{split}"),
+        log_file("represent_images/{split}"),
     benchmark:
         timing("represent_images/{split}")
     conda:
@@ -39,7 +39,7 @@ rule spread_labels:
         components=f"{WORK}/{{split}}/components.csv",
         about=f"{WORK}/{{split}}/spreading.json",
     log:
-        log("spread_labels/{split}"),
+        log_file("spread_labels/{split}"),
     benchmark:
         timing("spread_labels/{split}")
     conda:

@@ -12,7 +12,7 @@ rule estimate_time:
     output:
         estimate=f"{WORK}/time_estimate.txt",
     log:
-        log("estimate_time"),
+        log_file("estimate_time"),
     benchmark:
         timing("estimate_time")
     conda:
@@ -39,7 +39,7 @@ rule sweep_fractions:
     output:
         counts=f"{WORK}/{{split}}/sweep/{{batch}}.csv",
     log:
-        log("sweep_fractions/{split}_{batch}"),
+        log_file("sweep_fractions/{split}_{batch}"),
     benchmark:
         timing("sweep_fractions/{split}_{batch}")
     conda:
@@ -66,7 +66,7 @@ rule compare_network:
     output:
         score=f"{WORK}/comparison/{{backbone}}-{{rate}}.json",
     log:
-        log("compare_network/{backbone}-{rate}"),
+        log_file("compare_network/{backbone}-{rate}"),
     benchmark:
         timing("compare_network/{backbone}-{rate}")
     wildcard_constraints:
@@ -91,7 +91,7 @@ rule summarise_sweep:
     output:
         sweep=f"{WORK}/{{split}}/sweep.csv",
     log:
-        log("summarise_sweep/{split}"),
+        log_file("summarise_sweep/{split}"),
     benchmark:
         timing("summarise_sweep/{split}")
     conda:
@@ -116,7 +116,7 @@ rule draw_initial_set:
         initial=f"{WORK}/{{split}}/sets/initial.csv",
         full=f"{WORK}/{{split}}/sets/full.csv",
     log:
-        log("draw_initial_set/{split}"),
+        log_file("draw_initial_set/{split}"),
     benchmark:
         timing("draw_initial_set/{split}")
     conda:

@@ -10,7 +10,7 @@ rule read_feature_table:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
     log:
-        log("read_feature_table"),
+        log_file("read_feature_table"),
     benchmark:
         timing("read_feature_table")
     conda:
@@ -36,7 +36,7 @@ rule table_fold:
         predictions=f"{TABLE}/work/fold_{{fold}}.csv",
         found=f"{TABLE}/work/fold_{{fold}}.json",
     log:
-        log("table_fold/{fold}"),
+        log_file("table_fold/{fold}"),
     benchmark:
         timing("table_fold/{fold}")
     conda:
@@ -61,7 +61,7 @@ rule table_model:
         model=directory(f"{TABLE}/model"),
         found=f"{TABLE}/work/final.json",
     log:
-        log("table_model"),
+        log_file("table_model"),
     benchmark:
         timing("table_model")
     conda:

@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 # Jobs spread pictures over their own threads, so OpenCV must not add more.
 os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
-from deepreap.errors import UserError
+from deepreap.errors import MESSAGE_MARK, UserError
 from deepreap.progress import tell
 
 
@@ -39,11 +39,13 @@ def run(main: Callable[[Job], None]) -> None:
                 main(job)
                 return
             except UserError as error:
-                tell(f"\nError: {error}\n")
+                tell(f"\n{MESSAGE_MARK}{error}\n")
             except Exception as error:
                 print_exc()
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    tell("\nError: the disk is full. Free space for outdir and cache_dir.\n")
+                    tell(
+                        f"\n{MESSAGE_MARK}the disk is full. Free space for outdir and cache_dir.\n"
+                    )
                 else:
                     tell(f"\nUnexpected {error!r}. Details: {job.log[0]}\n")
     sys.exit(1)

@@ -13,7 +13,7 @@ from deepreap.explain.frozen import frozen_cams
 from deepreap.learners.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
 from deepreap.learners.familiarity import fit_familiarity
 from deepreap.learners.frozen import FrozenLearner
-from deepreap.learners.pooling import FeatureMap, map_gradients, pool
+from deepreap.learners.pooling import FeatureMap, channel_gradients, pool
 
 LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
 
@@ -110,13 +110,13 @@ def maps_and_model():
 def test_gradients_match_finite_differences(maps_and_model):
     maps, model = maps_and_model
     for each, gradient in zip(
-        maps, map_gradients(maps, model.gradients(pool(maps))[1]), strict=True
+        maps, channel_gradients(maps, model.gradients(pool(maps))[1]), strict=True
     ):
-        for cell in np.ndindex(each.values.shape):
+        for channel in range(3):
             before = model.scores(pool(maps)[None])[0, 1]
-            each.values[cell] += 1e-6
+            each.values[:, channel] += 1e-6
             assert (model.scores(pool(maps)[None])[0, 1] - before) / 1e-6 == pytest.approx(
-                gradient[cell], abs=1e-5
+                gradient[channel], abs=1e-5
             )
 
 

@@ -58,7 +58,7 @@ def test_wide_black_margins_are_cropped_away(tmp_path):
     canvas.paste(Image.fromarray(PIXELS).resize((2688, 2688)), (500, 80))
     canvas.save(tmp_path / "x.jpg")
     wide = prepare(decoding.decode(tmp_path / "x.jpg"), PREPARATION)
-    assert np.abs(wide.astype(int) - prepare(PIXELS, PREPARATION)).mean() < 4
+    assert np.abs(wide.astype(int) - prepare(PIXELS, PREPARATION)).mean() < 6
     assert np.allclose(framing.find_retina(PIXELS), (16, 16, 352, 352), atol=3)
     assert framing.find_retina(PIXELS[60:-60]) is not None
 

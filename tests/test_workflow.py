@@ -67,7 +67,7 @@ def test_table_one_follows_from_the_predictions_and_the_control_is_matched(study
     truth = read_table(inputs.images / "labels.csv").melt("image", var_name="label")
     predictions = read_table(study.images / "grouped/test_predictions.csv").merge(truth)
     f2 = predictions.groupby(["stage", "run"]).apply(
-        lambda own: fbeta_score(own.value, own.predicted, beta=2)
+        lambda own: fbeta_score(own.value.astype(int), own.predicted, beta=2)
     )
     table = (
         read_table(study.images / "grouped/table1.csv")

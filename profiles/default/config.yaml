@@ -3,5 +3,5 @@ rerun-incomplete: true
 # With `gpu=true`, one training at a time has the card. For several cards, see profiles/gpus.
 resources:
   gpu: 1
-# A line for each job, so that the workflow's own messages can be seen.
+# Each job's list of inputs would bury the workflow's own messages.
 quiet: [rules, reason, host]

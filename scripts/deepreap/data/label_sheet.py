@@ -61,7 +61,10 @@ def _image_columns(sheet: pd.DataFrame, names: ImageNames, setting: Any) -> list
     likely = [c for c in sheet if distinct[c] > 0.6 * most]
     # A name with its file ending is surer than a bare number, which any count or id could match.
     likely = [c for c in likely if not sheet[c].str.fullmatch(r"[\d.]*").all()] or likely
-    sides = [[c for c in sheet if distinct[c] > 0.2 * most and re.search(side, plain(c))] for side in _SIDES]
+    sides = [
+        [c for c in sheet if distinct[c] > 0.2 * most and re.search(side, plain(c))]
+        for side in _SIDES
+    ]
     if [len(side) for side in sides] == [1, 1] and set(likely) <= {*sides[0], *sides[1]}:
         return sides[0] + sides[1]
     best = [c for c in likely if distinct[c] == most]

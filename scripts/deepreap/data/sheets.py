@@ -166,7 +166,9 @@ def as_cells(path: Path, rows: Iterable[tuple[int, Sequence[str]]]) -> pd.DataFr
         raise UserError(f"{path.name} is empty.")
     width = max(map(len, kept.values()))
     _check_size(path, width * len(kept), MAX_SHEET_BYTES // 2, "cells")
-    return pd.DataFrame([row + [""] * (width - len(row)) for row in kept.values()], list(kept), dtype=str)
+    return pd.DataFrame(
+        [row + [""] * (width - len(row)) for row in kept.values()], list(kept), dtype=str
+    )
 
 
 def _without_titles(cells: pd.DataFrame) -> pd.DataFrame:

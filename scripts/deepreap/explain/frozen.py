@@ -6,26 +6,29 @@ import cv2
 import numpy as np
 
 from deepreap.learners.frozen import FrozenModel
-from deepreap.learners.pooling import FeatureMap, map_gradients, pool
+from deepreap.learners.pooling import FeatureMap, channel_gradients, pool
+
+# In patches. A transformer's single patches are noisy.
+_SMOOTHING = 0.7
 
 
 def frozen_cams(
     model: FrozenModel, maps: Sequence[FeatureMap], labels: Sequence[int]
 ) -> list[np.ndarray]:
-    """Gradient times activation, summed over channels and depths, and then a ReLU.
+    """Weigh each channel by its gradient, add up channels and depths, and apply a ReLU.
 
-    Grad-CAM averages the gradient over places, which is exact for a pooled mean only. This head
-    also pools maxima and spreads, so each place keeps its own gradient, as in HiResCAM.
+    Much of a ridge head's gradient only cancels noise, and would light up at random. So it is
+    first multiplied by the training features' covariance, which leaves the pattern that the head
+    responds to (Haufe et al., 2014).
     """
-    gradients, side = model.gradients(pool(maps)), max(each.grid for each in maps)
-    cams = []
+    standardised = model.gradients(pool(maps)) / model.scale
+    patterns = standardised @ model.support.T @ model.support * model.scale
+    side, cams = max(each.grid for each in maps), []
     for label in labels:
         cam = np.zeros((side, side), np.float32)
-        for each, gradient in zip(maps, map_gradients(maps, gradients[label]), strict=True):
+        for each, weights in zip(maps, channel_gradients(maps, patterns[label]), strict=True):
             grid = np.zeros(each.grid**2, np.float32)
-            grid[each.cells] = (gradient * (each.values - each.values.mean(0))).sum(1) * len(
-                each.cells
-            )
+            grid[each.cells] = (each.values - each.values.mean(0)) @ weights
             cam += cv2.resize(grid.reshape(each.grid, each.grid), (side, side))
-        cams.append(np.maximum(cam, 0))
+        cams.append(np.maximum(cv2.GaussianBlur(cam, (0, 0), _SMOOTHING), 0))
     return cams

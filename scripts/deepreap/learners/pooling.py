@@ -41,15 +41,12 @@ def pool(maps: Sequence[FeatureMap]) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def map_gradients(maps: Sequence[FeatureMap], gradient: np.ndarray) -> list[np.ndarray]:
-    """From a score's gradient by the pooled features to its gradient by each map's values."""
+def channel_gradients(maps: Sequence[FeatureMap], gradient: np.ndarray) -> list[np.ndarray]:
+    """From a gradient by the pooled features to one by each map's channels, summed over places."""
     found = []
     for each in maps:
-        count, channels = each.values.shape
-        mean, centre, peak, spread = gradient[: 4 * channels].reshape(4, channels)
+        channels = each.values.shape[1]
+        # Raising a channel everywhere leaves its spread, and the class token, as they were.
+        found.append(gradient[: 3 * channels].reshape(3, channels).sum(0))
         gradient = gradient[4 * channels + len(each.class_token) :]
-        standard = (each.values - each.values.mean(0)) / (each.values.std(0) + 1e-9)
-        by_values = (mean + spread * standard) / count + np.outer(each.centre_weights(), centre)
-        by_values[each.values.argmax(0), np.arange(channels)] += peak
-        found.append(by_values)
     return found

@@ -80,6 +80,7 @@ def step_two(
     spread = Spreader(Graph(images.inputs).diffusion(gamma, alpha), given)(is_initial)
     scored = is_unseen if settings["unflattered"] else is_training & ~is_initial
     on_unused = scores(outcomes(images.labels[scored], spread[scored]).sum(0))["f2"]
+    on_unused[(images.labels[scored] == 1).sum(0) < settings["least_cases"]] = np.nan
     ranking["f2_on_u"] = ranking.label.map(dict(zip(images.categories, on_unused, strict=True)))
     return StepTwo(
         curves,

@@ -39,7 +39,7 @@ def spreading_components(components: pd.DataFrame, png: str) -> None:
             axes = drawing.add_subplot(1, 3, column + 1, projection="3d", computed_zorder=False)
             coloured = components[components.is_initial | (column == 2)]
             layers = [
-                (components[~components.is_initial & (column == 1)], "#bbbbbb", ".", "not labelled")
+                (components[~components.is_initial & (column == 1)], "#aaaaaa", "o", "not labelled")
             ]
             layers += [
                 (coloured[coloured.label == label], c, m, label)
@@ -63,6 +63,7 @@ def spreading_components(components: pd.DataFrame, png: str) -> None:
                 axes.set(**{f"{axis}ticks": [], f"{axis}lim": (values.min(), values.max())})
                 getattr(axes, f"set_{axis}label")(f"PC{'xyz'.index(axis) + 1}", labelpad=-14)
             axes.set_title(title, fontsize=9)
+            axes.set_box_aspect(None, zoom=0.88)
         drawing.legend(
             handles,
             [layer[3] for layer in layers],
