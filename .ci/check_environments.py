@@ -4,6 +4,7 @@ A job can fall back on Snakemake's own packages, which would hide a missing one.
 environment's Python runs isolated. Usage: check_environments.py CONDA_PREFIX
 """
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,7 @@ for name, modules in needed_modules().items():
     script = f"import {', '.join(modules - {'kaggle'})}, importlib.util as u; "
     script += f"assert all(map(u.find_spec, {modules})) and not u.find_spec('snakemake')"
     backend = "openvino" if name == "backbone" else "tensorflow"
-    script = f"import os, sys; os.environ['KERAS_BACKEND'] = {backend!r}; sys.modules['openvino_telemetry'] = None; {script}"
-    subprocess.run([python, "-I", "-c", script], check=True)
+    script = f"import sys; sys.modules['openvino_telemetry'] = None; {script}"
+    environment = os.environ | {"KERAS_BACKEND": backend}
+    subprocess.run([python, "-I", "-c", script], env=environment, check=True)
     print(f"{name} holds its {len(modules)} imports")

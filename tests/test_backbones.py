@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import keras_hub
 import numpy as np
 import pytest
@@ -31,12 +32,13 @@ def test_only_a_retinas_corners_are_skipped():
 
 
 def test_compiled_dinov2_matches_keras_hub():
-    weights, picture = find_weights("dinov2_small", CACHE), RETINA.clip(64)
+    # At the size of the pretraining, since keras-hub resizes positions unlike the original.
+    weights, picture = find_weights("dinov2_small", CACHE), cv2.resize(RETINA.clip(64), (518, 518))
     reference = keras_hub.models.DINOV2Backbone.from_preset(
-        str(Path(weights.file).parent), image_shape=(224, 224, 3)
+        str(Path(weights.file).parent), image_shape=(518, 518, 3)
     )
     tokens = np.asarray(reference({"images": (picture[None] - IMAGENET_MEAN) / IMAGENET_STD}))[0]
-    last = Backbone(weights, 224, CACHE).maps(picture)[-1]
+    last = Backbone(weights, 518, CACHE).maps(picture)[-1]
     scale, shift = reference.layernorm.get_weights()
     np.testing.assert_allclose(
         np.vstack([last.class_token, last.values]) * scale + shift, tokens, atol=2e-3
@@ -50,14 +52,13 @@ def test_compiled_inception_matches_keras():
         np.testing.assert_allclose(found.values.ravel(), np.ravel(reference), atol=2e-3)
 
 
-def test_resnet50_matches_keras_hub_and_is_flat():
+def test_resnet50_matches_keras_hub():
     file = find_weights("resnet50", CACHE).file
     reference = keras_hub.models.ResNetBackbone.from_preset(str(Path(file).parent))
     model, pixels = convolutional_backbone("resnet50", file, 224), RETINA[None].astype(np.float32)
     np.testing.assert_allclose(
         model(pixels), reference((pixels - IMAGENET_MEAN) / IMAGENET_STD), atol=2e-3
     )
-    assert not any(hasattr(layer, "layers") for layer in model.layers)
 
 
 def test_a_saved_models_heat_peaks_on_the_drawn_lesions(tmp_path):

@@ -9,7 +9,6 @@ from deepreap.metrics import interval, ratio, resampled_weights
 
 _Z = 1.959964
 _RESAMPLES = 1000
-_UNBOUNDED = ("brier", "calibration_slope")
 
 
 def weighted_measures(
@@ -48,6 +47,11 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     return low, high
 
 
+def _variance(resampled: np.ndarray) -> float:
+    known = resampled[~np.isnan(resampled)]
+    return known.var() if len(known) else np.nan
+
+
 def _share_interval(share: float, resampled: np.ndarray, patients: int) -> tuple[float, float]:
     """Wilson's interval, for as many independent cases as the resamples' variance implies.
 
@@ -56,7 +60,7 @@ def _share_interval(share: float, resampled: np.ndarray, patients: int) -> tuple
     """
     if np.isnan(share):
         return np.nan, np.nan
-    variance = np.nanvar(resampled)
+    variance = _variance(resampled)
     return wilson(share, share * (1 - share) / variance if variance > 1e-12 else patients)
 
 
@@ -75,12 +79,15 @@ def label_measures(
         truth, probability, predicted, np.ones((1, len(truth)))
     ).items():
         resampled = np.concatenate([block[name] for block in blocks])
-        patients = len(set(groups[behind.get(name, truth == 1)]))
-        low, high = (
-            interval(resampled)
-            if name in _UNBOUNDED
-            else _share_interval(value, resampled, patients)
-        )
+        if name == "brier":
+            low, high = interval(resampled)
+        elif name == "calibration_slope":
+            # A fitted slope is biased upwards, and percentiles of resamples would double that.
+            low, high = value + np.array([-_Z, _Z]) * _variance(resampled) ** 0.5
+        else:
+            low, high = _share_interval(
+                value, resampled, len(set(groups[behind.get(name, truth == 1)]))
+            )
         row |= {name: value, f"{name}_low": low, f"{name}_high": high}
     return row
 

@@ -18,11 +18,11 @@ def frozen_cams(
     """Weigh each channel by its gradient, add up channels and depths, and apply a ReLU.
 
     Much of a ridge head's gradient only cancels noise, and would light up at random. So it is
-    first multiplied by the training features' covariance, which leaves the pattern that the head
-    responds to (Haufe et al., 2014).
+    first multiplied by the square root of the training features' covariance. The whole covariance
+    (Haufe et al., 2014) goes too far, and blurs labels that occur together.
     """
     standardised = model.gradients(pool(maps)) / model.scale
-    patterns = standardised @ model.support.T @ model.support * model.scale
+    patterns = standardised @ model.support.T @ model.inverse_root @ model.support * model.scale
     side, cams = max(each.grid for each in maps), []
     for label in labels:
         cam = np.zeros((side, side), np.float32)

@@ -33,7 +33,7 @@ def _load_inception(model: keras.Model, file: str) -> None:
 
 
 def convolutional_backbone(name: str, file: str | None, size: int) -> keras.Model:
-    """A flat model, as tf-explain needs. Without a `file` its weights are random."""
+    """Without a `file`, the weights are random."""
     pixels = keras.Input((size, size, 3))
     if name == "resnet50":
         scaled = keras.layers.Rescaling(
@@ -44,12 +44,8 @@ def convolutional_backbone(name: str, file: str | None, size: int) -> keras.Mode
         import keras_hub
 
         nested = keras_hub.models.ResNetBackbone.from_preset(str(Path(file).parent))
-        flat = keras.models.clone_model(
-            keras.Model(nested.input, nested.output),
-            input_tensors=scaled,
-            clone_function=lambda layer: layer,
-        )
-        return keras.Model(pixels, flat.output)
+        # As a plain Keras model, it can be loaded again without keras-hub.
+        return keras.Model(pixels, keras.Model(nested.input, nested.output)(scaled))
     scaled = keras.layers.Rescaling(1 / 127.5, -1)(pixels)
     if name == "resnet50_v2":
         return keras.applications.ResNet50V2(include_top=False, weights=file, input_tensor=scaled)

@@ -86,9 +86,12 @@ class FinetuneLearner:
         backbone = convolutional.convolutional_backbone(
             self.settings["backbone"], self.weights.file if self.weights else None, size
         )
-        for layer in backbone.layers:
+        for layer in (
+            each for outer in backbone.layers for each in getattr(outer, "layers", [outer])
+        ):
             if isinstance(layer, keras.layers.BatchNormalization):
                 layer.momentum = self.settings["batch_norm_momentum"]
+        # tf-explain needs a named layer of the outer model.
         x = keras.layers.Identity(name=LAST_MAP)(backbone.output)
         x = keras.layers.GlobalAveragePooling2D()(x)
         x = keras.layers.Dense(self.settings["dense_units"], "relu", name=REPRESENTATION)(x)

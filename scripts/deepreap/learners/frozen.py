@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from deepreap.data.dataset import Images
 from deepreap.learners.decisions import Decisions, fit_decisions
@@ -52,6 +54,12 @@ class FrozenModel:
             * (pulls @ self.support - pulls.sum(1, keepdims=True) * point)
             * self.scale
         )
+
+    @cached_property
+    def inverse_root(self) -> np.ndarray:
+        """(S Sᵀ)^-1/2 for the support S, so that Sᵀ (S Sᵀ)^-1/2 S is the root of its covariance."""
+        spreads, axes = linalg.eigh(self.support @ self.support.T, driver="evd")
+        return axes / np.sqrt(spreads.clip(0) + 1e-3) @ axes.T
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

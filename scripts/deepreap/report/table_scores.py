@@ -49,7 +49,8 @@ def comparison(scores: pd.DataFrame, is_debrecen: bool) -> pd.DataFrame:
             row |= dict(
                 zip(names, np.clip(over_folds(by_model[measure][model]), 0, 1), strict=True)
             )
-        row["genetic_leads_by"] = "" if model == "genetic" else with_interval(gap, "+")
+        if model != "genetic":
+            row |= dict(zip(("shortfall", "shortfall_low", "shortfall_high"), gap, strict=True))
         rows.append(
             row | ({"published_accuracy": PAPER["accuracy"].get(model)} if is_debrecen else {})
         )
