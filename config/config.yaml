@@ -47,7 +47,7 @@ finetune:
   epochs: 8
   batch_size: 20
   learning_rate: 0.0002
-  cosine_decay: true
+  cosine_decay: true # Without it, the epoch of best validation F2 is kept, not the last.
   batch_norm_momentum: 0.9
   zoom: 0.1
   shift: 0.1
@@ -56,7 +56,7 @@ comparison: # Of networks for the finetune learner: each backbone at each learni
   backbones: []
   learning_rates: []
 decisions:
-  calibrate: true
+  calibrate: true # The frozen learner always does.
   threshold: null # null: the one with the best F2, out of fold.
   sensitivity: null # If set, each label's threshold aims at this instead.
 sweep: # Step 1

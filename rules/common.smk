@@ -71,21 +71,23 @@ def timing(name):
     return f"{OUT}/timings/{name}.tsv"
 
 
-def needs(memory=1000, minutes=10):
-    """Memory and run time that follow the size of the input, and grow with each retry."""
-    return {
-        "mem_mb": lambda wildcards, input, attempt: int(attempt * (memory + 5 * input.size_mb)),
-        "runtime": lambda wildcards, input, attempt: int(
-            attempt * minutes * (1 + input.size_mb / 300)
-        ),
-    }
+def needs(memory=1000, minutes=10, expands=1):
+    """Memory and run time that follow the size of the input, and grow with each retry.
+
+    An input that only lists images stands for `expands` times its own size.
+    """
+
+    def follow(base, per_mb):
+        return lambda wildcards, input, attempt: int(attempt * (base + per_mb * expands * input.size_mb))
+
+    return {"mem_mb": follow(memory, 5), "runtime": follow(minutes, minutes / 300)}
 
 
 def training_needs():
     if IS_FROZEN:
         return needs(1500, 20)
     minutes = 30 + config["finetune"]["epochs"] * (1 if ON_GPU else 15)
-    return needs(8000, minutes) | ({"gpu": 1} if ON_GPU else {})
+    return needs(8000, minutes, 60) | ({"gpu": 1} if ON_GPU else {})
 
 
 def weights_record(backbone):

@@ -55,7 +55,7 @@ rule prepare_images:
         "../envs/analysis.yaml"
     threads: MANY_THREADS
     resources:
-        **needs(4000, 120),
+        **needs(3000, 60, 400),
     params:
         preparation=config["preparation"],
         cache=CACHE,
@@ -107,7 +107,7 @@ rule embed_images:
         "../envs/backbone.yaml"
     threads: MANY_THREADS
     resources:
-        **needs(4000, 120),
+        **needs(3000, 60, 400),
     params:
         preparation=config["preparation"],
         cache=CACHE,
@@ -131,7 +131,7 @@ rule match_eyes:
         "../envs/analysis.yaml"
     threads: MANY_THREADS
     resources:
-        **needs(4000, 60),
+        **needs(2000, 20, 400),
     params:
         cache=CACHE,
     script:

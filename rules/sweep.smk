@@ -25,6 +25,7 @@ rule estimate_time:
         fraction=0.5 if IS_AUTO else config["sweep"]["initial_fraction"],
         swept=FRACTIONS * VALIDATED_FOLDS,
         compared=len(COMPARED),
+        categories=config["additions"]["categories"],
         splits=len(SPLITS),
     script:
         "../scripts/estimate_time.py"

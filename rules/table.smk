@@ -43,7 +43,7 @@ rule table_fold:
         "../envs/table.yaml"
     threads: 1
     resources:
-        **needs(minutes=60),
+        **needs(1000, 30, 100),
     params:
         settings=config["table_study"],
         seed=SEED,
@@ -68,7 +68,7 @@ rule table_model:
         "../envs/table.yaml"
     threads: 1
     resources:
-        **needs(minutes=60),
+        **needs(1000, 30, 100),
     params:
         settings=config["table_study"],
         seed=SEED,

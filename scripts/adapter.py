@@ -41,11 +41,11 @@ def run(main: Callable[[Job], None]) -> None:
             except UserError as error:
                 tell(f"\n{MESSAGE_MARK}{error}\n")
             except Exception as error:
-                print_exc()
-                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    tell(
-                        f"\n{MESSAGE_MARK}the disk is full. Free space for outdir and cache_dir.\n"
-                    )
+                # NumPy reports a full disk as an OSError with no error number.
+                if isinstance(error, OSError) and error.errno in (None, errno.ENOSPC, errno.EDQUOT):
+                    advice = "If the disk is full, free space for outdir and cache_dir"
+                    tell(f"\n{MESSAGE_MARK}a file could not be written ({error}). {advice}.\n")
                 else:
                     tell(f"\nUnexpected {error!r}. Details: {job.log[0]}\n")
+                    print_exc()
     sys.exit(1)

@@ -5,6 +5,7 @@ from pathlib import Path
 from adapter import Job, run
 
 from deepreap.data.dataset import read_labels
+from deepreap.data.sheets import find_column
 from deepreap.progress import tell
 
 # InceptionV3 at 224 px, trained on one image once, on one AVX2 core.
@@ -13,7 +14,11 @@ CORE_SECONDS = 0.35
 
 def main(job: Job) -> None:
     settings, plan = job.params.settings, job.params
-    labelled = len(read_labels(job.input.labels).dropna(how="all"))
+    labels = read_labels(job.input.labels)
+    # Step 3 would find a wrong name only after days of training.
+    for name in plan.categories or []:
+        find_column(labels, name, "additions.categories")
+    labelled = len(labels.dropna(how="all"))
     # Each training, as the share of the training part that it takes.
     shares = (
         [min(fraction, 0.8) for fraction in plan.swept]

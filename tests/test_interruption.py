@@ -5,12 +5,13 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
 import pandas as pd
 import psutil
-from conftest import snakemake, snakemake_command
+from conftest import ROOT, finished, snakemake, snakemake_command
 
 from deepreap.files import read_table
 
@@ -67,3 +68,15 @@ def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_
         pd.testing.assert_frame_equal(
             read_table(tmp_path / "results" / name), read_table(study.results / name), atol=1e-4
         )
+
+
+def test_a_full_disk_is_a_sentence(tmp_path):
+    script = f"""
+import types, numpy, adapter
+snakemake = types.SimpleNamespace(log=[{str(tmp_path / "job.log")!r}])
+adapter.run(lambda job: numpy.save(open("/dev/full", "wb"), numpy.ones(10**6)))
+"""
+    done = finished([sys.executable, "-c", script], ROOT / "scripts", check=False)
+    assert done.returncode == 1
+    assert "If the disk is full" in done.stdout
+    assert "Traceback" not in done.stdout

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from deepreap.cache import atomic, file_digest
 from deepreap.data.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_RATIO, MAX_IMAGES
-from deepreap.data.listing import IMAGE_ENDINGS, list_files
+from deepreap.data.listing import list_files
 from deepreap.errors import UserError
 from deepreap.progress import progress
 
@@ -50,7 +50,7 @@ def image_files(source: Path, cache_dir: Path) -> tuple[Path, list[str]]:
     """The folder that a folder, a zip or one picture stands for, and the pictures in it."""
     if not source.exists():
         raise UserError(f"There is no {source}.")
-    if source.suffix.lower() in IMAGE_ENDINGS and source.is_file():
+    if source.is_file() and source.suffix.lower() != ".zip":
         return source.parent, [source.name]
     folder = source if source.is_dir() else unpack(source, cache_dir)
     if not (files := list_files(folder)):

@@ -152,7 +152,7 @@ class FinetuneLearner:
         seed: int,
         checkpoint: Path,
     ) -> None:
-        """Leave `network` at its epoch of best validation F2, going on from `checkpoint` if it exists."""
+        """Leave `network` at its last or its best epoch, going on from `checkpoint` if it exists."""
         settings, epochs = self.settings, self.settings["epochs"]
         self._compile(network, len(training))
         variables = [*network.weights, *network.optimizer.variables]
@@ -181,7 +181,8 @@ class FinetuneLearner:
             )
             loss = network.fit(data, shuffle=False, verbose=0).history["loss"][0]
             history.append(self._validation_f2(network, validation))
-            if history[-1] == max(history):
+            # A decaying rate is meant to end well; a few validation images would pick by luck.
+            if settings["cosine_decay"] or history[-1] == max(history):
                 best = network.get_weights()
             state = {
                 f"state_{n}": v.numpy()

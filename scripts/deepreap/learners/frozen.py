@@ -112,7 +112,8 @@ class FrozenLearner:
                     self.settings["penalty"],
                 )
                 left_out[cells] += predicted
-        decisions = fit_decisions(left_out, images.labels, self.decisions)
+        # Ridge scores are no log odds, so they are calibrated whatever the setting.
+        decisions = fit_decisions(left_out, images.labels, {**self.decisions, "calibrate": True})
         support = points[ridge.support]
         return FrozenModel(
             centre, scale, support, weights, offsets, self.settings["gamma"], decisions, left_out

@@ -19,7 +19,9 @@ def with_interval(estimate: Estimate, sign: str = "") -> str:
 
 def claim(text: str, published: str, measured: str, held: str) -> dict[str, str]:
     # A spreadsheet would take a cell that starts with a sign for a formula.
-    published, measured = (f"by {cell}" if cell.startswith(("+", "-")) else cell for cell in (published, measured))
+    published, measured = (
+        f"by {cell}" if cell.startswith(("+", "-")) else cell for cell in (published, measured)
+    )
     return {
         "claim": text,
         "published": published,
