@@ -78,7 +78,9 @@ def needs(memory=1000, minutes=10, expands=1):
     """
 
     def follow(base, per_mb):
-        return lambda wildcards, input, attempt: int(attempt * (base + per_mb * expands * input.size_mb))
+        return lambda wildcards, input, attempt: int(
+            attempt * (base + per_mb * expands * input.size_mb)
+        )
 
     return {"mem_mb": follow(memory, 5), "runtime": follow(minutes, minutes / 300)}
 

@@ -49,6 +49,7 @@ def read(tmp_path):
         CLEAN.replace(".jpg", "").replace(".png", ""),
         CLEAN.replace("c3", "C:\\photos\\sub\\c3"),
         CLEAN + CLEAN,
+        CLEAN + "Total,2,1,178\n",
     ],
 )
 def test_each_form_gives_the_clean_result(read, text):

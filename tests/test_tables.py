@@ -31,6 +31,7 @@ def read(tmp_path):
     [
         (ROWS, "t.csv"),
         ("\ufeffa,b,Target\r\n" + ROWS.replace("\n", "\r\n"), "t.csv"),
+        ("a,b,notes,y\n1.5,20,,0\n2.25,31,,1\n0.5,7,,1\n4,12,,0\n", "t.csv"),
         ("0,1,2\n" + ROWS, "t.csv"),
         ('"a","b,c","y"\n' + ROWS, "t.csv"),
         ("Title\n\na;b;y\n" + ROWS.replace(",", ";").replace(".", ","), "t.csv"),
@@ -83,6 +84,9 @@ def test_blanks_text_and_identifiers_get_a_stated_treatment(read):
         ("a,b,y\n" + ROWS * 3 + "12kg,1,1\n", "t.csv", "row 14 holds '12kg'"),
         ("a;y\n1,234;0\n2,500;1\n", "t.csv", "decimals or thousands"),
         ("label,a,class\n0,1,1\n1,2,0\n", "t.csv", "`target_column`"),
+        ("a;b;y\n1,5;1.200;0\n2,5;31;1\n", "t.csv", "may mark thousands"),
+        ("a;y\n1 200;0\n31;1\n", "t.csv", "holds '1 200'"),
+        ("a,b,y\n", "t.csv", "two classes"),
         (ARFF + "1,2\n", "t.arff", "line 6"),
         (ROWS, "t.arff", "not ARFF"),
     ],

@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from deepreap.data.limits import MAX_LABELS
-from deepreap.data.sheets import answers, find_column, is_missing, is_number, numbers, plain
+from deepreap.data.sheets import (
+    answers,
+    find_column,
+    is_missing,
+    is_number,
+    numbers,
+    numeric_share,
+    plain,
+)
 from deepreap.errors import UserError
 
 LabelSetting = str | Sequence[str] | Mapping[str, str] | None
@@ -31,9 +39,7 @@ def _given(cells: pd.Series) -> pd.Series:
 
 def _is_grade(cells: pd.Series) -> bool:
     given = _given(cells)
-    return (
-        len(given) > 0 and given.map(is_number).mean() > 0.9 and answers(given).isna().mean() > 0.05
-    )
+    return numeric_share(given) > 0.9 and answers(given).isna().mean() > 0.05
 
 
 def _is_yes_no(cells: pd.Series) -> bool:

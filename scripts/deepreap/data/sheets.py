@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -25,16 +26,25 @@ PATIENT_COLUMN = re.compile(
 _ANSWERS = dict.fromkeys(
     ("1", "yes", "y", "true", "t", "present", "positive"), 1.0
 ) | dict.fromkeys(("0", "no", "n", "false", "f", "absent", "negative"), 0.0)
+_SUMMARY_ROW = re.compile(r"((grand )?totals?|sum):?")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def plain(name: object) -> str:
     """A name without the differences that people do not mean: case, spaces and underscores."""
-    return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", str(name))).strip().casefold()
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def numeric_share(cells: pd.Series) -> float:
+    """The share of cells that are meant as numbers, including forms that `numbers` refuses."""
+    return float(
+        cells.str.fullmatch(r"[+\-−]?[\d.,][\d\s.,']*(e[+-]?\d+|%)?", case=False).sum()
+        / max(len(cells), 1)
+    )
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -202,6 +212,8 @@ def read_cells(path: str | Path, worksheet: str | None = None) -> pd.DataFrame:
                 )
     except (zipfile.BadZipFile, KeyError, csv.Error, InvalidFileException) as error:
         raise UserError(f"{path.name} can't be read ({error}). Save it as xlsx or CSV.") from None
+    if _SUMMARY_ROW.fullmatch(plain(next(filter(None, cells.iloc[-1])))) and len(cells) > 1:
+        cells = cells.iloc[:-1]
     return cells.loc[:, (cells != "").any()]
 
 

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepreap.data.sheets import as_cells, is_missing, is_number, read_cells, read_text, with_header
+from deepreap.data.sheets import (
+    as_cells,
+    is_missing,
+    is_number,
+    numeric_share,
+    read_cells,
+    read_text,
+    with_header,
+)
 from deepreap.errors import UserError
 
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)""", re.IGNORECASE)
@@ -42,7 +50,7 @@ def _has_header(cells: pd.DataFrame) -> bool:
         below = rest[column][~is_missing(rest[column])]
         # A word heads its column if numbers follow it, or a few values that repeat without it.
         repeats = below.nunique() <= 2 and (below == cell).mean() < 0.01
-        if not is_number(cell) and (below.map(is_number).mean() > 0.9 or repeats):
+        if not is_number(cell) and (numeric_share(below) > 0.9 or repeats):
             return True
     return False
 

@@ -14,8 +14,8 @@ from deepreap.data.sheets import (
     answers,
     find_column,
     is_missing,
-    is_number,
     numbers,
+    numeric_share,
     plain,
 )
 from deepreap.errors import UserError
@@ -39,13 +39,19 @@ class Dataset:
 
 def encode(cells: pd.DataFrame, encoding: Encoding) -> np.ndarray:
     """Numbers as they are, with NaN for empty cells, and one 0/1 column for each category."""
-    parts = []
+    parts, marks = [], {}
     for name, categories in encoding.items():
         column = cells[find_column(cells, name, "the model")]
         if categories is None:
+            marks |= {mark: name for mark in ".," if column.str.contains(mark, regex=False).any()}
             parts.append(numbers(column).to_numpy()[:, None])
         else:
             parts.append(column.map(plain).to_numpy()[:, None] == np.array(categories, object))
+    if len(marks) == 2:
+        raise UserError(
+            f"Column {marks[',']!r} has commas in its numbers and {marks['.']!r} has points, so one "
+            "of them may mark thousands. Use one decimal mark, and no thousands separators."
+        )
     x = np.hstack(parts).astype(float)
     if np.isinf(x).any():
         raise UserError(
@@ -94,7 +100,7 @@ def _encoding(cells: pd.DataFrame, notes: list[str]) -> Encoding:
     encoding: Encoding = {}
     for name, column in cells.items():
         given = column[~is_missing(column)]
-        is_numeric = given.map(is_number).mean() > 0.8
+        is_numeric = numeric_share(given) > 0.8
         counts_rows = is_numeric and len(given) > 20 and (numbers(given).diff().iloc[1:] == 1).all()
         categories = sorted(set(given.map(plain)))
         is_free_text = not is_numeric and len(categories) > min(MOST_CATEGORIES, len(given) / 2)
