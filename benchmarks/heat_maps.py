@@ -44,7 +44,7 @@ def heat_on_masks(saved: SavedModel, label: str, images: Path, masks: list[Path]
         files = (folder / Path(name).with_suffix(".png") for folder in masks)
         lesion = np.any(
             [
-                Image.open(file).convert("L").resize(size, Image.Resampling.NEAREST)
+                np.asarray(Image.open(file).convert("L").resize(size, Image.Resampling.NEAREST))
                 for file in files
             ],
             0,

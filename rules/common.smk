@@ -123,3 +123,16 @@ def repeat_errors(since=time.time()):
     messages = {path.read_text("utf-8").partition(f"\n{MESSAGE_MARK}")[2].strip() for path in logs}
     for message in sorted(messages - {""}):
         print(f"\n{MESSAGE_MARK}{message}\n", file=sys.stderr)
+
+
+def manuscript(category, folder, **names):
+    """Outputs that come as CSV and LaTeX, or PNG and PDF, and that `snakemake --report` lists."""
+    study = "table" if folder == TABLE else "images"
+    outputs = {"for_print": []}
+    for key, name in names.items():
+        stem, ending = name.split(".")
+        outputs[key] = report(
+            f"{folder}/{name}", str(ROOT / f"rules/captions/{study}/{stem}.rst"), category
+        )
+        outputs["for_print"].append(f"{folder}/{stem}.{'tex' if ending == 'csv' else 'pdf'}")
+    return outputs

@@ -38,7 +38,6 @@ rule fetch_images:
         stamp=IMAGE_STAMP,
         demo_eyes=config["demo_eyes"] if config["images"] == DEMO else None,
         cache=CACHE,
-        outdir=OUT,
     script:
         "../scripts/fetch_images.py"
 

@@ -1,16 +1,3 @@
-def manuscript(category, folder, **names):
-    """Outputs that come as CSV and LaTeX, or PNG and PDF, and that `snakemake --report` lists."""
-    study = "table" if folder == TABLE else "images"
-    outputs = {"for_print": []}
-    for key, name in names.items():
-        stem, ending = name.split(".")
-        outputs[key] = report(
-            f"{folder}/{name}", str(ROOT / f"rules/captions/{study}/{stem}.rst"), category
-        )
-        outputs["for_print"].append(f"{folder}/{stem}.{'tex' if ending == 'csv' else 'pdf'}")
-    return outputs
-
-
 TEMPLATES = sorted((ROOT / "scripts/deepreap/report/templates").iterdir())
 PUBLISHED = ROOT / "scripts/deepreap/report/published.yaml"
 
@@ -195,8 +182,6 @@ rule write_patient_page:
     threads: 1
     resources:
         **needs(),
-    params:
-        outdir=OUT,
     script:
         "../scripts/write_patient_page.py"
 

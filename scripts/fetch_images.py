@@ -14,7 +14,7 @@ from deepreap.files import write_json
 def main(job: Job) -> None:
     cache, eyes = Path(job.params.cache), job.params.demo_eyes
     mark_as_output(cache)
-    mark_as_output(job.params.outdir)
+    mark_as_output(Path(job.output.source).parents[2])
     if eyes:
         source = synthetic.synthetic_study(cache, eyes)
     else:

@@ -29,6 +29,8 @@ def main(job: Job) -> None:
         ledger.record(table[table.part != "excluded"])
     if excluded := (table.part == "excluded").sum():
         tell(f"{excluded} training images are left out: their patient or eye is in the test part.")
+        if not job.params.is_given:
+            tell("If the patients were read wrongly before, draw a new split in another `outdir`.")
 
     out = job.output
     for part, path in (

@@ -9,7 +9,7 @@ from deepreap.report.page import render
 
 def main(job: Job) -> None:
     Path(job.output.page).write_text(
-        render("patients.html", Path(job.params.outdir)), encoding="utf-8"
+        render("patients.html", Path(job.output.page).parents[2]), encoding="utf-8"
     )
 
 

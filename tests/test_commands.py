@@ -11,8 +11,11 @@ from conftest import finished
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
+from deepreap.data.preparation import prepare
 from deepreap.data.vietai import submission
 from deepreap.files import read_json, read_table, write_table
+from deepreap.learners.pooling import pool
+from deepreap.learners.saved import SavedModel
 
 
 @pytest.fixture
@@ -114,6 +117,32 @@ def test_a_saved_table_model_scores_new_rows(study, deepreap, tmp_path):
     deepreap("predict", study.results / "table/model", tmp_path / "reordered.csv")
     called = read_table(tmp_path / "out/predictions.csv").predicted
     assert (called == (table.diagnosis == "malignant")).mean() > 0.95
+
+
+def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
+    """If this fails, saved models would score differently: add a format version and a migration."""
+    rows, columns = np.mgrid[:150, :200]
+    on_disc = np.hypot(rows - 70, columns - 110) < 60
+    pixels = np.dstack([rows + 90, columns, rows * columns % 97]) * on_disc[..., None]
+    saved = SavedModel(study.images / "model", inputs.cache, inputs.weights, 1)
+    features = pool(saved.backbone.maps(prepare(pixels.astype(np.uint8), saved.preparation)))
+    np.testing.assert_allclose(
+        features[5::171],
+        [0.6579, 1.3423, -0.6357, 0.5821, 0.6463, 0.6971, -0.099, 0.677],
+        atol=5e-4,
+    )
+    head = {
+        "centre",
+        "scale",
+        "support",
+        "weights",
+        "offsets",
+        "gamma",
+        "slopes",
+        "intercepts",
+        "thresholds",
+    }
+    assert set(np.load(study.images / "model/head.npz")) == head
 
 
 def test_the_kaggle_submission():

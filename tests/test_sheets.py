@@ -104,6 +104,26 @@ def test_a_row_for_each_patient(read):
     assert [problem["kind"] for problem in reading.problems] == ["no fellow eye"]
 
 
+def test_each_eye_takes_its_own_column(read):
+    text = "Left image,Right image,DR_left,DR_right,Left eye diagnosis,Right eye diagnosis\n"
+    reading = read(text + "a1,b2,1,0,x,y\nc3,d4,,ungradable,y,\n", label_columns="DR,diagnosis")
+    np.testing.assert_array_equal(
+        reading.labels, [[1, 1, 0], [0, 0, 1], [np.nan, 0, 1], [np.nan] * 3]
+    )
+    assert reading.photographs.ungradable.tolist() == [False, False, False, True]
+    assert reading.photographs.row.tolist() == [2, 2, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"), [("", []), (",labels", []), (",DR,AMD", ["DR", "AMD"])]
+)
+def test_a_sheet_with_no_labels_yet(read, header, labels):
+    reading = read(f"image,patient{header}\na1,7\nb2,7\n")
+    assert list(reading.labels) == labels
+    assert reading.labels.dropna(how="all").empty
+    assert reading.photographs.patient.count() == 2
+
+
 def test_patients_from_file_names_include_the_unlabelled(read):
     files = ["17_left.jpg", "17_right.jpg", "18-OD_2.png", "fundus_rgb.jpg"]
     patients = read("image,DR\n17_left,1\n", files).photographs.patient_in_name

@@ -102,7 +102,6 @@ def add_graded(reading: Reading, sheets: Sequence[Path]) -> None:
         spellings = {plain(name): name for name in reading.labels}
         labels = labels.rename(columns=lambda name, known=spellings: known.get(plain(name), name))
         if list(map(plain, columns)) == ["labels"]:
-            labels = labels.drop(columns="labels", errors="ignore")
             listed[labels.dropna(how="all").index] = True
         earlier = reading.labels.reindex(labels.index, columns=labels.columns)
         for file in labels.index[((earlier - labels).abs() > 0).any(axis=1)]:

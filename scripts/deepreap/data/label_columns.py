@@ -70,6 +70,8 @@ def _yes_no(cells: pd.Series) -> pd.DataFrame:
 def _names(cells: pd.Series) -> pd.DataFrame:
     listed = _given(cells).str.split(r"[;,|，]", regex=True).explode().str.strip(" []'\"")
     listed = listed[listed != ""]
+    if listed.empty:
+        return pd.DataFrame(index=cells.index)
     keys = listed.map(plain)
     if keys.nunique() > MAX_LABELS:
         raise UserError(
@@ -122,8 +124,10 @@ def _guess(sheet: pd.DataFrame, free: Sequence[str]) -> list[str]:
             f"The labels could be the columns {yes_no} or the names in {named[0]!r}. Set "
             "`label_columns` to the ones that you mean."
         )
-    if yes_no or len(named) == 1 or len(free) == 1:
-        return yes_no or named or free
+    # A sheet that is still to be filled in has empty columns, or none.
+    empty = [name for name in free if _given(sheet[name]).empty]
+    if yes_no or len(named) == 1 or empty or len(free) <= 1:
+        return yes_no or named or empty or free
     raise UserError(
         f"No column of 0/1 or yes/no was found among {free}. Set `label_columns` to a column of "
         "names, or to a rule for a grade such as 'DR_ICDR >= 2'."
@@ -148,7 +152,8 @@ def _read_source(sheet: pd.DataFrame, source: str) -> tuple[str, pd.DataFrame, s
             _rule(cells, rule[2], rule[3]).to_frame(source),
             f"a label, by the rule {source}",
         )
-    if _is_yes_no(cells) or _is_grade(cells) or _given(cells).empty:
+    is_blank = _given(cells).empty and not _NAMES_COLUMN.fullmatch(plain(column))
+    if _is_yes_no(cells) or _is_grade(cells) or is_blank:
         return column, _yes_no(cells), "a label"
     names = _names(cells)
     return column, names, f"names of {names.shape[1]} labels"
@@ -165,16 +170,16 @@ def read_labels(
     for name, source in requested(setting) or [(None, column) for column in _guess(sheet, free)]:
         column, part, notes[column] = _read_source(sheet, source)
         parts.append(part.set_axis([name], axis=1) if name and part.shape[1] == 1 else part)
-    labels = pd.concat(parts, axis=1)
+    labels = pd.concat([sheet[[]], *parts], axis=1)
     clash = [name for name in labels if name == "image" or list(labels).count(name) > 1]
     if clash or labels.shape[1] > MAX_LABELS:
         raise UserError(
             f"`label_columns` must give at most {MAX_LABELS} labels, each named once and none "
             f"'image'. It gives {labels.shape[1]}, and these clash: {sorted(set(clash))}."
         )
-    ungradable = (
-        sheet[list(notes)].apply(lambda c: c.str.fullmatch(_UNGRADABLE, case=False)).any(axis=1)
-    )
+    ungradable = pd.Series(False, sheet.index)
+    for column in notes:
+        ungradable |= sheet[column].str.fullmatch(_UNGRADABLE, case=False)
     for column in free:
         if flag := re.fullmatch(f"({_UNGRADABLE})|grade?able", plain(column)):
             ungradable |= answers(sheet[column]) == bool(flag[1])

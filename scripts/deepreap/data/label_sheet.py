@@ -19,10 +19,10 @@ from deepreap.data.sheets import (
     read_cells,
     with_header,
 )
+from deepreap.data.sides import eye_row, row_for_each_eye, side_of
 from deepreap.errors import UserError
 
 FACTS = {"patient": "group_column", "site": "site_column", "split": "split_column"}
-_SIDES = (r"(?<![a-z])(left|os|l)(?![a-z])", r"(?<![a-z])(right|od|r)(?![a-z])")
 _PARTS = dict.fromkeys(("train", "training", "val", "valid", "validation", "dev"), "train")
 _PARTS |= dict.fromkeys(("test", "testing", "holdout"), "test")
 
@@ -61,12 +61,9 @@ def _image_columns(sheet: pd.DataFrame, names: ImageNames, setting: Any) -> list
     likely = [c for c in sheet if distinct[c] > 0.6 * most]
     # A name with its file ending is surer than a bare number, which any count or id could match.
     likely = [c for c in likely if not sheet[c].str.fullmatch(r"[\d.]*").all()] or likely
-    sides = [
-        [c for c in sheet if distinct[c] > 0.2 * most and re.search(side, plain(c))]
-        for side in _SIDES
-    ]
-    if [len(side) for side in sides] == [1, 1] and set(likely) <= {*sides[0], *sides[1]}:
-        return sides[0] + sides[1]
+    sided = [c for c in sheet if side_of(c) and distinct[c] > 0.2 * most]
+    if sorted(map(str, map(side_of, sided))) == ["left", "right"] and set(likely) <= set(sided):
+        return sided
     best = [c for c in likely if distinct[c] == most]
     if len(likely) > 1 and (
         any(found[c] != found[best[0]] for c in best) or sheet[best[0]].duplicated().any()
@@ -108,7 +105,7 @@ def one_spelling(cells: pd.Series) -> pd.Series:
 def _link(
     sheet: pd.DataFrame, columns: Sequence[str], names: ImageNames, problems: list[dict[str, str]]
 ) -> pd.DataFrame:
-    """One line for each file that a row names."""
+    """One line for each file that a row names. `key` is its row in `row_for_each_eye`."""
     links = []
     for row, *cells in sheet[list(columns)].itertuples():
         found = {cell: names.matches(cell) for cell in cells if cell}
@@ -116,7 +113,8 @@ def _link(
             problems.append({"kind": "missing", "text": f"row {row} names no image"})
         for name, files in found.items():
             if len(files) == 1:
-                links.append((row, name, files[0]))
+                key = eye_row(row, columns[cells.index(name)]) if len(columns) > 1 else row
+                links.append((row, key, name, files[0]))
             elif files:
                 text = f"row {row}: {name!r} could be any of {files}; add its folder or ending"
                 problems.append({"kind": "missing", "text": text})
@@ -124,12 +122,12 @@ def _link(
                 # A patient may well have a photograph of one eye only.
                 kind = "no fellow eye" if any(found.values()) else "missing"
                 problems.append({"kind": kind, "text": f"row {row}: there is no file for {name!r}"})
-    return pd.DataFrame(links, columns=["row", "image", "file"])
+    return pd.DataFrame(links, columns=["row", "key", "image", "file"])
 
 
 def _conflicts(links: pd.DataFrame, values: pd.DataFrame) -> list[dict[str, str]]:
     repeats = links[links.file.duplicated(keep=False)]
-    differing = values.loc[repeats.row].groupby(repeats.file.to_numpy()).nunique() > 1
+    differing = values.loc[repeats.key].groupby(repeats.file.to_numpy()).nunique() > 1
     problems = []
     for file, differs in differing[differing.any(axis=1)].iterrows():
         rows = repeats.row[repeats.file == file].tolist()
@@ -167,13 +165,18 @@ def read_label_sheet(path: Path, files: Sequence[str], settings: Mapping[str, An
         raise UserError(f"{path.name} has no rows under its header.")
     names = ImageNames(files)
     image_columns = _image_columns(sheet, names, settings["image_column"])
+    reading = unlabelled(files, settings)
+    links = _link(sheet, image_columns, names, reading.problems)
+    patient_column = _patient_column(sheet, image_columns)
+    if len(image_columns) > 1:
+        sheet = row_for_each_eye(sheet, image_columns)
     fact_columns = {
         fact: find_column(sheet, settings[key], key)
         for fact, key in FACTS.items()
         if settings[key] is not None
     }
-    if "patient" not in fact_columns and (column := _patient_column(sheet, image_columns)):
-        fact_columns["patient"] = column
+    if "patient" not in fact_columns and patient_column:
+        fact_columns["patient"] = patient_column
     subgroups = [
         find_column(sheet, c, "subgroup_columns")
         for _, c in requested(settings["subgroup_columns"])
@@ -186,14 +189,12 @@ def read_label_sheet(path: Path, files: Sequence[str], settings: Mapping[str, An
     labels, ungradable, notes = read_labels(sheet, settings["label_columns"], free)
     facts = _facts(sheet, fact_columns)
 
-    reading = unlabelled(files, settings)
     reading.columns = dict.fromkeys(sheet, "not used") | roles | notes
-    links = _link(sheet, image_columns, names, reading.problems)
     reading.problems += _conflicts(links, pd.concat([labels, facts], axis=1))
 
     def per_file(table: pd.DataFrame) -> pd.DataFrame:
         return (
-            table.reindex(links.row)
+            table.reindex(links.key)
             .groupby(links.file.to_numpy())
             .first()
             .reindex(reading.photographs.index)
@@ -203,7 +204,7 @@ def read_label_sheet(path: Path, files: Sequence[str], settings: Mapping[str, An
     reading.photographs[list(FACTS)] = per_file(facts)
     reading.photographs["row"] = named.row
     reading.photographs.loc[named.index, "image"] = named.image
-    reading.photographs.loc[links.file[ungradable[links.row].to_numpy()], "ungradable"] = True
+    reading.photographs.loc[links.file[ungradable.loc[links.key].to_numpy()], "ungradable"] = True
     # A file with no row must not take the name that the sheet gives to another.
     clash = reading.photographs.image.duplicated(keep=False) & reading.photographs.row.isna()
     reading.photographs.loc[clash, "image"] = reading.photographs.index[clash]
@@ -222,6 +223,8 @@ def describe(reading: Reading) -> str:
     for name, values in labelled.items():
         counts = f"{values.eq(1).sum()} positive, {values.eq(0).sum()} negative"
         lines.append(f"Label {name!r}: {counts}, {values.isna().sum()} unknown.")
+    if missing := sum("file" not in problem for problem in reading.problems):
+        lines.append(f"{missing} names in the sheet have no file.")
     if patients := reading.photographs.patient_in_name.nunique():
         lines.append(f"File names give {patients} patients, by `patient_pattern`.")
     return "\n".join([*lines, f"{len(labelled)} of {len(reading.labels)} images have labels."])

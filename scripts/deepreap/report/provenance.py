@@ -18,6 +18,7 @@ _PRIVATE = (
     "outdir",
     "cache_dir",
     "weights_dir",
+    "container",
     "worksheet",
     "patient_pattern",
 )

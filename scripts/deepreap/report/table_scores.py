@@ -43,7 +43,7 @@ def comparison(scores: pd.DataFrame, is_debrecen: bool) -> pd.DataFrame:
     rows = []
     for model in COMPARED:
         gap = over_folds(by_model.accuracy.genetic - by_model.accuracy[model])
-        row = {"model": model}
+        row: dict[str, Any] = {"model": model}
         for measure in ("accuracy", "auc"):
             names = (measure, f"{measure}_low", f"{measure}_high")
             row |= dict(

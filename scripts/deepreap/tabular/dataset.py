@@ -39,7 +39,7 @@ class Dataset:
 
 def encode(cells: pd.DataFrame, encoding: Encoding) -> np.ndarray:
     """Numbers as they are, with NaN for empty cells, and one 0/1 column for each category."""
-    parts, marks = [], {}
+    parts, marks = [], dict[str, str]()
     for name, categories in encoding.items():
         column = cells[find_column(cells, name, "the model")]
         if categories is None:
