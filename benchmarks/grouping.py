@@ -44,11 +44,10 @@ def _plain_match(
     clear = np.array(
         [(a.queryIdx, a.trainIdx) for a, b in nearest if a.distance < 0.8 * b.distance]
     )
-    return (
-        len(clear) >= 12
-        and cv2.estimateAffinePartial2D(first[0][clear[:, 0]], second[0][clear[:, 1]])[1].sum()
-        >= 12
-    )
+    if len(clear) < 12:
+        return False
+    movement, agree = cv2.estimateAffinePartial2D(first[0][clear[:, 0]], second[0][clear[:, 1]])
+    return agree.sum() >= 12 and 0.6 < np.hypot(*movement[0, :2]) < 1.7
 
 
 def measure(inputs: Inputs) -> list[Row]:

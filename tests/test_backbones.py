@@ -27,7 +27,7 @@ RETINA = prepare(photograph(draw_eye(RNG)[0], RNG)[0], PREPARATION)
 
 
 def test_only_a_retinas_corners_are_skipped():
-    assert len(patches_to_run(RETINA)) == pytest.approx(256 * np.pi / 4, abs=8)
+    assert len(patches_to_run(RETINA)) == pytest.approx(256 * np.pi / 4, abs=14)
     assert len(patches_to_run(RETINA.clip(64))) == 256
 
 

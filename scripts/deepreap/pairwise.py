@@ -74,7 +74,8 @@ def _inverse(matrix: np.ndarray, shift: float = 0) -> np.ndarray:
     upper = linalg.lapack.dpotri(linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False))[
         0
     ]
-    return upper + np.triu(upper, 1).T
+    # In row order: a sparse product would otherwise copy it on every call.
+    return np.ascontiguousarray(upper.T + np.triu(upper, 1))
 
 
 def _groups_by_size(groups: np.ndarray) -> Iterator[np.ndarray]:

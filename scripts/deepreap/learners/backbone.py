@@ -21,14 +21,13 @@ _PATCH = 14
 
 
 def patches_to_run(picture: np.ndarray) -> np.ndarray:
-    """The patches whose middle is on the retina; all of them if the picture shows none."""
+    """The patches that are well on the retina; all of them if the picture shows none."""
     middles = (np.arange(len(picture) // _PATCH) + 0.5) * _PATCH
-    retina = framing.find_retina(picture)
-    return (
-        np.flatnonzero(framing.in_disc(retina, middles, middles))
-        if retina
-        else np.arange(len(middles) ** 2)
-    )
+    if not (retina := framing.find_retina(picture)):
+        return np.arange(len(middles) ** 2)
+    # A patch whose middle is on the very rim is half black.
+    inner = framing.Box(retina.top + 2, retina.left + 2, retina.height - 4, retina.width - 4)
+    return np.flatnonzero(framing.in_disc(inner, middles, middles))
 
 
 class Backbone:
