@@ -25,7 +25,7 @@ def accuracy_by_fold(scores: pd.DataFrame, models: Mapping[str, str], png: str) 
 def confusion_matrices(confusion: pd.DataFrame, png: str) -> None:
     titles = {
         "genetic_5_epochs": "With 5 epochs",
-        "genetic": "With the epochs that the search chose",
+        "genetic": "With the searched epochs",
     }
     with figure(png, height=2.8) as drawing:
         for axes, (model, title) in zip(drawing.subplots(1, 2), titles.items(), strict=True):

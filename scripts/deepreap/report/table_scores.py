@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import log_loss, roc_auc_score
 
 from deepreap.report.published import PUBLISHED, Estimate, claim, is_gain, reaches, with_interval
 
@@ -22,6 +22,7 @@ def fold_scores(predictions: pd.DataFrame) -> pd.DataFrame:
             "fold": fold,
             "accuracy": (rows.predicted == rows.target).mean(),
             "auc": roc_auc_score(rows.target, rows.probability),
+            "log_likelihood": -log_loss(rows.target, rows.probability.clip(1e-6, 1 - 1e-6)),
         }
         for (model, fold), rows in predictions.groupby(["model", "fold"], sort=False)
     )
@@ -90,6 +91,8 @@ def summary(scores: pd.DataFrame, folds: Sequence[dict[str, Any]]) -> dict[str, 
     per_fold = {
         "nested_accuracy": accuracy.genetic,
         "nested_auc": by_model.auc.genetic,
+        "nested_log_likelihood": by_model.log_likelihood.genetic,
+        "search_best_fitness": [fold["history"][-1]["fitness"] for fold in folds],
         "search_best_accuracy": inner,
         "optimism": inner - accuracy.genetic,
         "gain_from_search": accuracy.genetic - accuracy.mini_batch,
