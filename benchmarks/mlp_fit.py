@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Inputs, Row, timed
 
-# As many as a twentieth of one of the paper's searches.
-COUNT = 72
+# One search as published makes about 1,300 such fits after compiling once.
+COUNT = 100
 SPACE = {
     "hidden_units": {"low": 10, "high": 800, "log": False},
     "epochs": {"low": 20, "high": 1000, "log": False},

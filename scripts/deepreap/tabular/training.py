@@ -19,7 +19,7 @@ _compiled = numba.njit(
     nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy"
 )
 # Hidden activations per block of rows: few enough to stay in the processor's cache.
-_BLOCK = 48_000
+_BLOCK = 64_000
 
 
 @_compiled
@@ -35,33 +35,46 @@ def gradient(
     units = (len(weights) - 1) // (inputs + 1)
     size = inputs * units
     hidden, output = weights[:size].reshape(inputs, units), weights[size : size + units]
-    block = min(rows, max(32, _BLOCK // units))
-    activity, scaled = np.empty((block, units), f32), np.empty((block, inputs), f32)
-    product = np.empty((inputs, units), f32)
-    hidden_gradient, output_gradient = out[:size].reshape(inputs, units), out[size : size + units]
-    for k in range(len(out)):
+    blocks = -(-rows // max(32, _BLOCK // units))
+    block = -(-rows // blocks)
+    # Flat, since long loops vectorise better than one short loop for each row.
+    flat, logits = np.empty(block * units, f32), np.empty(block, f32)
+    scaled = np.empty((block, inputs), f32)
+    product, total = np.empty(size, f32), np.zeros(size, f32)
+    for k in range(size, len(out)):
         out[k] = 0
     loss = 0.0
     for start in range(0, rows, block):
         count = min(block, rows - start)
-        np.dot(x[start : start + count], hidden, activity[:count])
+        # With a row for each unit, BLAS is much faster at the second product, which gives Gᵀ.
+        activity = flat[: units * count].reshape(units, count)
+        np.dot(hidden.T, x[start : start + count].T, activity)
+        for k in range(count * units):
+            flat[k] = f32(0.5) * (flat[k] + abs(flat[k]))
+        np.dot(output, activity, logits[:count])
+        for k in range(count * units):
+            flat[k] = f32(1) if flat[k] > f32(0) else f32(0)
         for row in range(count):
-            logit = weights[-1]
-            for unit in range(units):
-                value = activity[row, unit]
-                activity[row, unit] = f32(value > 0)
-                logit += value * f32(value > 0) * output[unit]
+            logit = logits[row] + weights[-1]
             tail = math.exp(-abs(logit))
             loss += max(logit, f32(0)) - logit * y[start + row] + math.log(f32(1) + tail)
-            error = f32(((f32(1) if logit > 0 else tail) / (f32(1) + tail) - y[start + row]) / rows)
+            error = ((f32(1) if logit > 0 else tail) / (f32(1) + tail) - y[start + row]) / f32(rows)
             out[-1] += error
             for column in range(inputs):
                 scaled[row, column] = error * x[start + row, column]
-        np.dot(scaled[:count].T, activity[:count], product)
-        for column in range(inputs):
-            for unit in range(units):
-                hidden_gradient[column, unit] += product[column, unit] * output[unit]
-                output_gradient[unit] += product[column, unit] * hidden[column, unit]
+        np.dot(activity, scaled[:count], product.reshape(units, inputs))
+        for k in range(size):
+            total[k] += product[k]
+    hidden_gradient, output_gradient = out[:size].reshape(inputs, units), out[size : size + units]
+    transposed = total.reshape(units, inputs)
+    for column in range(inputs):
+        summed, incoming = hidden_gradient[column], hidden[column]
+        for unit in range(units):
+            summed[unit] = transposed[unit, column]
+        for unit in range(units):
+            output_gradient[unit] += summed[unit] * incoming[unit]
+        for unit in range(units):
+            summed[unit] *= output[unit]
     for k in range(size - units):
         out[k] += f32(decay) * weights[k]
     for unit in range(units):
