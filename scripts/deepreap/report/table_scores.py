@@ -105,7 +105,11 @@ def summary(scores: pd.DataFrame, folds: Sequence[dict[str, Any]]) -> dict[str, 
         ],
         "boosting_leads_by": accuracy.gradient_boosting - accuracy.genetic,
     }
-    return {name: over_folds(values) for name, values in per_fold.items()}
+    found = {name: over_folds(values) for name, values in per_fold.items()}
+    for name, (mean, low, high) in found.items():
+        if name.startswith("share") or name.endswith(("accuracy", "auc")):
+            found[name] = mean, max(low, 0.0), min(high, 1.0)
+    return found
 
 
 def claims(found: dict[str, Estimate]) -> pd.DataFrame:
