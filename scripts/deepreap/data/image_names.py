@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from deepreap.data.listing import IMAGE_ENDINGS
@@ -23,7 +23,7 @@ def _as_number(name: str) -> str:
 
 
 # From the strictest reading of a name to the loosest.
-_READINGS = (
+_READINGS: tuple[Callable[[str], str], ...] = (
     str,
     _folded,
     lambda name: _without_ending(_folded(name)),
