@@ -47,6 +47,7 @@ def test_gradient_matches_keras(units):
     assert training.gradient(
         padded, Y.astype(np.float32), weights, 0.01, found
     ) / 300 == pytest.approx(float(entropy), rel=1e-4)
+    found = np.concatenate([part.ravel() for part in unpack(found, 8)])
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 

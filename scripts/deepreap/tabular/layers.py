@@ -41,8 +41,9 @@ class Layers(NamedTuple):
 
 
 def unpack(weights: np.ndarray, inputs: int) -> Layers:
-    rows = weights[:-1].reshape(inputs + 2, -1)
-    return Layers(rows[:-2], rows[-2], rows[-1], weights[-1:])
+    size = len(weights) // (inputs + 2) * (inputs + 1)
+    hidden = weights[:size].reshape(-1, inputs + 1).T
+    return Layers(hidden[:-1], hidden[-1], weights[size:-1], weights[-1:])
 
 
 def train_layers(
@@ -52,9 +53,10 @@ def train_layers(
     inputs, units = x.shape[1], genes.hidden_units
     # Half of Glorot's range. Units that start small end up where the data put them, not where
     # they began, so redundant ones line up and distinctiveness can find them.
-    bounds = np.sqrt([6 / (inputs + units), 0, 6 / (units + 1), 0])
-    bounds = np.repeat(bounds, [inputs * units, units, units, 1]) / 2
-    weights = np.random.default_rng(seed).uniform(-bounds, bounds).astype(np.float32)
+    weights, rng = np.zeros((inputs + 2) * units + 1, np.float32), np.random.default_rng(seed)
+    layers = unpack(weights, inputs)
+    for part, fans in ((layers.hidden, inputs + units), (layers.output, units + 1)):
+        part[:] = rng.uniform(-0.5, 0.5, part.shape) * np.sqrt(6 / fans)
     padded = np.ones((len(x), inputs + 1), np.float32)
     padded[:, :-1] = x
     losses = training.train(
@@ -71,4 +73,4 @@ def train_layers(
     )
     if not (losses[-1] < _DIVERGED_LOSS and np.isfinite(weights).all()):
         raise Diverged(f"Training diverged with {genes}.")
-    return unpack(weights, inputs), losses
+    return layers, losses

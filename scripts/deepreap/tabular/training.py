@@ -1,7 +1,7 @@
 """The compiled training loop of a network with one hidden ReLU layer and a sigmoid output.
 
-All weights lie in one float32 vector: the hidden layer as an (inputs + 1, units) matrix whose
-last row is the bias, then the output weights, then the output bias. Rows of `x` end in a 1.
+All weights lie in one float32 vector: the hidden layer as a (units, inputs + 1) matrix whose
+last column is the bias, then the output weights, then the output bias. Rows of `x` end in a 1.
 """
 
 import math
@@ -19,7 +19,7 @@ _compiled = numba.njit(
     nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy"
 )
 # Hidden activations per block of rows: few enough to stay in the processor's cache.
-_BLOCK = 64_000
+_BLOCK = 100_000
 
 
 @_compiled
@@ -28,27 +28,25 @@ def gradient(
 ) -> float:
     """Write the gradient of mean cross-entropy + decay/2 |w|² to `out`; return the summed entropy.
 
-    With M the 0/1 matrix of active units and e the errors, one product G = (e x)ᵀ M gives both
-    layers' gradients: G scaled by the output weights, and the column sums of G * hidden weights.
+    With M the 0/1 matrix of active units and e the errors, one product G = Mᵀ (e x) gives both
+    layers' gradients: G scaled by the output weights, and the row sums of G * hidden weights.
     """
     rows, inputs = x.shape
     units = (len(weights) - 1) // (inputs + 1)
     size = inputs * units
-    hidden, output = weights[:size].reshape(inputs, units), weights[size : size + units]
+    hidden, output = weights[:size].reshape(units, inputs), weights[size:-1]
     blocks = -(-rows // max(32, _BLOCK // units))
     block = -(-rows // blocks)
     # Flat, since long loops vectorise better than one short loop for each row.
     flat, logits = np.empty(block * units, f32), np.empty(block, f32)
-    scaled = np.empty((block, inputs), f32)
-    product, total = np.empty(size, f32), np.zeros(size, f32)
-    for k in range(size, len(out)):
-        out[k] = 0
-    loss = 0.0
+    scaled, product = np.empty((block, inputs), f32), np.empty(size, f32)
+    total, output_slope = out[:size], out[size:-1]
+    loss, out[-1] = 0.0, 0
     for start in range(0, rows, block):
         count = min(block, rows - start)
-        # With a row for each unit, BLAS is much faster at the second product, which gives Gᵀ.
+        # BLAS is much faster with a row for each unit than with one for each example.
         activity = flat[: units * count].reshape(units, count)
-        np.dot(hidden.T, x[start : start + count].T, activity)
+        np.dot(hidden, x[start : start + count].T, activity)
         for k in range(count * units):
             flat[k] = f32(0.5) * (flat[k] + abs(flat[k]))
         np.dot(output, activity, logits[:count])
@@ -60,25 +58,25 @@ def gradient(
             loss += max(logit, f32(0)) - logit * y[start + row] + math.log(f32(1) + tail)
             error = ((f32(1) if logit > 0 else tail) / (f32(1) + tail) - y[start + row]) / f32(rows)
             out[-1] += error
+            example = x[start + row]
             for column in range(inputs):
-                scaled[row, column] = error * x[start + row, column]
-        np.dot(activity, scaled[:count], product.reshape(units, inputs))
-        for k in range(size):
+                scaled[row, column] = error * example[column]
+        np.dot(activity, scaled[:count], (product if start else total).reshape(units, inputs))
+        for k in range(size if start else 0):
             total[k] += product[k]
-    hidden_gradient, output_gradient = out[:size].reshape(inputs, units), out[size : size + units]
-    transposed = total.reshape(units, inputs)
-    for column in range(inputs):
-        summed, incoming = hidden_gradient[column], hidden[column]
-        for unit in range(units):
-            summed[unit] = transposed[unit, column]
-        for unit in range(units):
-            output_gradient[unit] += summed[unit] * incoming[unit]
-        for unit in range(units):
-            summed[unit] *= output[unit]
-    for k in range(size - units):
-        out[k] += f32(decay) * weights[k]
+    hidden_slope = total.reshape(units, inputs)
     for unit in range(units):
-        output_gradient[unit] += f32(decay) * output[unit]
+        outgoing = output[unit]
+        summed = f32(decay) * outgoing
+        for column in range(inputs):
+            summed += hidden_slope[unit, column] * hidden[unit, column]
+        output_slope[unit] = summed
+        for column in range(inputs):
+            hidden_slope[unit, column] = (
+                outgoing * hidden_slope[unit, column] + f32(decay) * hidden[unit, column]
+            )
+        # A bias does not decay.
+        hidden_slope[unit, -1] -= f32(decay) * hidden[unit, -1]
     return loss
 
 
@@ -154,8 +152,9 @@ def train(
         for row in range(1, rows if batches > 1 else 0):
             other = int(np.random.random() * (row + 1))  # noqa: NPY002
             y[row], y[other] = y[other], y[row]
-            for column in range(x.shape[1]):
-                x[row, column], x[other, column] = x[other, column], x[row, column]
+            here, there = x[row], x[other]
+            for column in range(len(here)):
+                here[column], there[column] = there[column], here[column]
         loss = 0.0
         for batch in range(batches):
             start, end = rows * batch // batches, rows * (batch + 1) // batches
