@@ -11,7 +11,7 @@ import pandas as pd
 from benchmarks.timing import Inputs, Row, run_one
 from deepreap.files import write_table
 
-NAMES = ("embedding", "grouping", "spreading", "mlp_fit", "genetic_search")
+NAMES = ("embedding", "grouping", "spreading", "mlp_fit", "genetic_search", "study")
 
 
 def main() -> None:

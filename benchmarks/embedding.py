@@ -1,8 +1,11 @@
-"""From files to pooled DINOv2-small features."""
+"""From files to DINOv2-small features, of each picture and of its mirror image."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import keras_hub
 import numpy as np
@@ -13,42 +16,78 @@ from deepreap.data.decoding import decode
 from deepreap.data.preparation import prepare
 from deepreap.learners.backbone import Backbone, patches_to_run
 from deepreap.learners.convolutional import IMAGENET_MEAN, IMAGENET_STD
+from deepreap.learners.export import DINOV2_DEPTHS
 from deepreap.learners.weights import find_weights
 
-COUNT = 160
+COUNT, WIDTH, BLOCKS = 96, 384, max(DINOV2_DEPTHS["dinov2_small"])
+# Takes scaled pixels and a batch size.
+Peer = Callable[[np.ndarray, int], Any]
 
 
 def _load(path: Path) -> np.ndarray:
     return prepare(decode(path), {"size": 224, "crop": True})
 
 
-def measure(inputs: Inputs) -> list[Row]:
-    files, weights = photographs(inputs, COUNT), find_weights("dinov2_small", inputs.cache_dir)
-    backbone = Backbone(weights, 224, inputs.cache_dir, inputs.cores)
-    peer = keras_hub.models.DINOV2Backbone.from_preset(
-        str(Path(weights.file).parent), image_shape=(224, 224, 3)
+def _keras(folder: Path, **changes: int) -> Peer:
+    model = keras_hub.models.DINOV2Backbone.from_preset(
+        str(folder), image_shape=(224, 224, 3), **changes
     )
+    return lambda pixels, batch_size: model.predict({"images": pixels}, batch_size, verbose=0)
 
-    def predict(batch_size: int, paths: list[Path]) -> np.ndarray:
-        with ThreadPoolExecutor(inputs.cores) as threads:
+
+def _at_best_batch(peer: Peer, files: list[Path], cores: int) -> tuple[float, int]:
+    """The peer's seconds for the files at the fastest of some batch sizes, and that size."""
+
+    def predict(batch_size: int, paths: list[Path]) -> None:
+        with ThreadPoolExecutor(cores) as threads:
             pixels = (np.stack(list(threads.map(_load, paths))) - IMAGENET_MEAN) / IMAGENET_STD
-        return peer.predict({"images": pixels.astype(np.float32)}, batch_size, verbose=0)
+        peer(np.vstack([pixels, pixels[:, :, ::-1]], dtype=np.float32), batch_size)
 
     def trial(batch_size: int) -> float:
-        predict(batch_size, files[:batch_size])
-        return timed(partial(predict, batch_size, files[:32]))[0]
+        predict(batch_size, files[: batch_size // 2])
+        return timed(partial(predict, batch_size, files[:16]))[0]
 
-    trials = {batch_size: trial(batch_size) for batch_size in (2, 4, 8, 16, 32)}
-    best = min(trials, key=trials.__getitem__)
+    best = min((2, 4, 8, 16), key=trial)
+    return timed(partial(predict, best, files))[0], best
+
+
+def _peak_flops() -> float:
+    """The best rate of a large float32 matrix product, which comes close to the processor's peak."""
+    matrix = np.ones((4096, 4096), np.float32)
+    other = matrix.copy()
+    return 2 * 4096**3 / min(timed(lambda: matrix @ other)[0] for _ in range(3))
+
+
+def measure(inputs: Inputs) -> list[Row]:
+    files, weights = photographs(inputs, COUNT), find_weights("dinov2_small", inputs.cache_dir)
+    backbone = Backbone(weights, 224, True, inputs.cache_dir, inputs.cores)
     ours, _ = timed(lambda: list(backbone.features(files, _load)))
-    theirs, _ = timed(partial(predict, best, files))
-    # On a grey square no patch can be skipped, so both sides do the same sums.
-    whole, _ = timed(lambda: list(backbone.features(files, lambda path: _load(path).clip(64))))
-    share = np.mean([len(patches_to_run(_load(path))) for path in files]) / 256
-    note = f"{len(files)} images, warm; we run {share:.0%} of the patches. At Keras's default batch of 32 "
-    note += f"the peer takes {trials[32] / trials[best]:.1f} times as long."
-    name = f"Keras predict, batches of {best}"
-    return [
-        Row("embedding", ours, name, theirs, note),
-        Row("embedding_all_patches", whole, name, theirs, "No patch is skipped."),
+    # On a grey square no patch can be skipped.
+    unskipped, _ = timed(lambda: list(backbone.features(files, lambda path: _load(path).clip(64))))
+    tokens = np.array([len(patches_to_run(_load(path))) + 1 for path in files])
+    flops = 2 * BLOCKS * (24 * WIDTH**2 * tokens + 4 * WIDTH * tokens**2).sum()
+    peak = _peak_flops()
+    note = f"{len(files) / ours:.1f} images a second, warm, on {tokens.mean() / 257:.0%} of the tokens: "
+    note += f"{flops / ours / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of a large matrix product."
+
+    folder, same = Path(weights.file).parent, f"The peer also stops after {BLOCKS} blocks."
+    peers = [
+        ("embedding", "Keras predict", _keras(folder), note),
+        ("embedding_same_blocks", "Keras predict", _keras(folder, num_layers=BLOCKS), same),
     ]
+    if find_spec("onnxruntime"):
+        from benchmarks.runtimes import torch_and_onnx
+
+        in_torch, in_onnx = torch_and_onnx(folder, BLOCKS, inputs.cores)
+        peers.append(("embedding_pytorch", "PyTorch", in_torch, same))
+        peers.append(("embedding_onnx", "ONNX Runtime", in_onnx, same))
+    else:
+        print('PyTorch and ONNX Runtime are left out. They need `pip install ".[runtimes]"`.')
+    rows = []
+    for name, title, peer, about in peers:
+        theirs, batch_size = _at_best_batch(peer, files, inputs.cores)
+        rows.append(Row(name, ours, f"{title}, batches of {batch_size}", theirs, about))
+    all_patches = rows[1]._replace(
+        name="embedding_same_work", ours_seconds=unskipped, note=f"{same} We skip no patch."
+    )
+    return [*rows, all_patches]

@@ -13,7 +13,8 @@ from cleanlab.multilabel_classification.rank import (
 )
 from sklearn.metrics import average_precision_score
 
-from deepreap.data.dataset import Collection, Images, read_eyes
+from benchmarks.finished import DEFAULT_HEAD, part_of_study
+from deepreap.data.dataset import Images
 from deepreap.learners.frozen import FrozenLearner
 from deepreap.reap.suspects import suspect_labels
 from deepreap.reap.underfit import falsify
@@ -22,7 +23,7 @@ from deepreap.reap.underfit import falsify
 def one_draw(training: Images, eyes: np.ndarray, seed: int) -> dict[str, float]:
     given = falsify(training.labels, round(0.05 * len(training)), np.random.default_rng(seed))
     noisy, is_false = training.with_labels(given), given != training.labels
-    model = FrozenLearner({"gamma": 0.5, "penalty": 0.2}).fit(noisy)
+    model = FrozenLearner(DEFAULT_HEAD).fit(noisy)
     probabilities = model.decisions.probabilities(model.left_out)
     ranked = suspect_labels(noisy, probabilities, eyes).pivot(
         index="image", columns="label", values="score"
@@ -41,12 +42,7 @@ def one_draw(training: Images, eyes: np.ndarray, seed: int) -> dict[str, float]:
 
 
 def main(outdir: str) -> None:
-    work = f"{outdir}/images/work"
-    images = Collection(
-        f"{work}/photographs.csv", f"{outdir}/images/groups.csv", f"{work}/features.npy"
-    )
-    training = images.read(f"{work}/grouped/train.csv")
-    eyes = read_eyes(f"{work}/eyes.csv")[training.names].to_numpy()
+    training, eyes = part_of_study(outdir, "grouped", "train")
     draws = pd.DataFrame(one_draw(training, eyes, seed) for seed in range(5))
     print(
         "Average precision over five draws:", draws.agg(["mean", "min", "max"]).T.round(3), sep="\n"

@@ -37,7 +37,8 @@ preparation:
   crop: true
 learner: frozen # or finetune
 frozen:
-  backbone: dinov2_small # or inception_v3
+  backbone: dinov2_small # or dinov2_base, inception_v3
+  mirror: true # Average over each image and its mirror image. Set false if a label tells left from right.
   gamma: 0.5
   penalty: 0.2
 finetune:

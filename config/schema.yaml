@@ -56,7 +56,8 @@ properties:
   frozen:
     type: object
     properties:
-      backbone: {enum: [dinov2_small, inception_v3]}
+      backbone: {enum: [dinov2_small, dinov2_base, inception_v3]}
+      mirror: *flag
       gamma: *positive
       penalty: {type: number, minimum: 0.001}
   finetune:

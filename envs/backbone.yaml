@@ -51,6 +51,7 @@ dependencies:
       - rich==15.0.0
       - safetensors==0.8.0
       - scipy==1.17.1
+      - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0

@@ -81,7 +81,8 @@ def main() -> None:
     pins = str(ENVS / "pins.txt")
     _compile(
         str(ENVS.parent / "pyproject.toml"),
-        "--all-extras",
+        "--extra=dev",
+        "--extra=bench",
         "--universal",
         "-o",
         pins,

@@ -112,6 +112,16 @@ def training_inputs(backbone=config["finetune"]["backbone"]):
     return collection() | weights | {"estimate": ancient(f"{WORK}/time_estimate.txt")}
 
 
+def repeats(wildcards):
+    """The model to use also learns from unlabelled repeats. The paper's stages see only their own."""
+    if IS_FROZEN and wildcards.stage == "full":
+        return {
+            "unlabelled": f"{WORK}/{wildcards.split}/unlabelled.csv",
+            "eyes": f"{WORK}/eyes.csv",
+        }
+    return {}
+
+
 def batches(items):
     """The frozen learner does all its runs or fractions in one job, and finetune one in each."""
     return ["all"] if IS_FROZEN else [str(item) for item in items]

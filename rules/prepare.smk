@@ -110,6 +110,7 @@ rule embed_images:
         **needs(3000, 60, 400),
     params:
         preparation=config["preparation"],
+        mirror=config["frozen"]["mirror"],
         cache=CACHE,
     script:
         "../scripts/embed_images.py"

@@ -13,6 +13,7 @@ VALIDATIONS += ["cross_validation"] * bool(config["cross_validation_folds"])
 rule fit_from_scratch:
     """Train on L or on the whole training part, and predict the test images."""
     input:
+        unpack(repeats),
         **training_inputs(),
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
@@ -204,6 +205,7 @@ rule save_model:
     params:
         learner=LEARNER,
         preparation=config["preparation"],
+        mirror=config["frozen"]["mirror"],
         cache=CACHE,
     script:
         "../scripts/save_model.py"

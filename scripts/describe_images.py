@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from adapter import Job, run
 
-from deepreap.data.dataset import read_eyes, read_labels
+from deepreap.data.dataset import read_eyes, read_groups, read_labels
 from deepreap.files import read_json, read_table, write_json
 from deepreap.report import cohort
 from deepreap.report.style import save_table
@@ -13,7 +13,7 @@ from deepreap.report.style import save_table
 
 def main(job: Job) -> None:
     out, photographs = job.output, read_table(job.input.photographs).set_index("image")
-    groups, eyes = read_table(job.input.groups).set_index("image").group, read_eyes(job.input.eyes)
+    groups, eyes = read_groups(job.input.groups), read_eyes(job.input.eyes)
     labels, splits = (
         read_labels(job.input.labels).dropna(how="all"),
         list(map(read_table, job.input.splits)),

@@ -2,7 +2,7 @@
 
 from adapter import Job, run
 
-from deepreap.data.dataset import read_labels
+from deepreap.data.dataset import read_groups, read_labels
 from deepreap.data.splits import stratified_order
 from deepreap.files import read_table
 from deepreap.reap.sweep import smallest_fraction
@@ -14,7 +14,7 @@ def main(job: Job) -> None:
     training, fraction = read_labels(job.input.train), job.params.fraction
     if fraction == "auto":
         fraction = smallest_fraction(read_table(job.input.sweep), job.params.tolerance).fraction
-    groups = read_table(job.input.groups).set_index("image").group[training.index].to_numpy()
+    groups = read_groups(job.input.groups)[training.index].to_numpy()
     rng = generator(job.params.seed, "initial set")
     order = stratified_order(training.to_numpy(), rng, groups if job.params.repeats_last else None)
     initial = training.iloc[sorted(order[: round(fraction * len(training))])]

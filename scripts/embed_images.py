@@ -12,18 +12,16 @@ from deepreap.progress import progress, tell
 
 def main(job: Job) -> None:
     digests = read_table(job.input.files).digest
-    weights, size, cache = (
-        Weights(**read_json(job.input.weights)),
-        job.params.preparation["size"],
-        job.params.cache,
-    )
+    weights, cache = Weights(**read_json(job.input.weights)), job.params.cache
+    size, mirror = job.params.preparation["size"], job.params.mirror
     pictures = picture_store(cache, job.params.preparation)
-    store = feature_store(cache, weights, size, pictures)
+    store = feature_store(cache, weights, size, mirror, pictures)
     readable = digests.dropna()
     new = [digest for digest in readable.unique() if digest not in store]
     tell(f"{len(new)} of {len(readable)} images need the backbone.")
     if new:
-        features = Backbone(weights, size, cache, job.threads).features(new, pictures.__getitem__)
+        backbone = Backbone(weights, size, mirror, cache, job.threads)
+        features = backbone.features(new, pictures.__getitem__)
         for digest, row in zip(new, progress(features, "Backbone", len(new)), strict=True):
             store[digest] = row
     stacked = np.zeros((len(digests), len(store[readable.iloc[0]])), np.float32)

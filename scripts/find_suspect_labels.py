@@ -4,8 +4,8 @@ import numpy as np
 from adapter import Job, run
 from learning import collection
 
-from deepreap.data.dataset import read_eyes, read_part, require_enough
-from deepreap.files import read_table, write_table
+from deepreap.data.dataset import read_eyes, read_groups, read_part, require_enough
+from deepreap.files import write_table
 from deepreap.learners.frozen import FrozenLearner
 from deepreap.reap.suspects import suspect_labels
 
@@ -16,11 +16,7 @@ def main(job: Job) -> None:
     eyes = read_eyes(job.input.eyes)[training.names].to_numpy()
     suspects = suspect_labels(training, model.decisions.probabilities(model.left_out), eyes)
     # Only on the random split can a test patient have training images.
-    test_groups = (
-        read_table(job.input.groups)
-        .set_index("image")
-        .group[read_part(job.input.split, "test").index]
-    )
+    test_groups = read_groups(job.input.groups)[read_part(job.input.split, "test").index]
     allowed = training.names[~np.isin(training.groups, test_groups)]
     write_table(suspects[suspects.image.isin(allowed)], job.output.suspects)
 

@@ -6,10 +6,11 @@ import pandas as pd
 from adapter import Job, run
 from learning import collection, learner
 
-from deepreap.data.dataset import read_part, require_enough
+from deepreap.data.dataset import read_eyes, read_part, require_enough
 from deepreap.errors import UserError
 from deepreap.files import write_table
-from deepreap.learners.interface import predict
+from deepreap.learners.frozen import FrozenLearner, fit_with_repeats
+from deepreap.learners.interface import Model, predict
 from deepreap.progress import progress
 from deepreap.reap.training_sets import read_sets
 from deepreap.seeds import integer_seed
@@ -31,7 +32,11 @@ def main(job: Job) -> None:
     for number, labels in progress(sets, f"Training {stage}"):
         # A run and its control draw alike, so that they differ in their images alone.
         seed = integer_seed(job.params.seed, "additions" if start else stage, number)
-        model = trainer.fit(images.pick(labels), seed, start)
+        if isinstance(trainer, FrozenLearner) and job.input.get("unlabelled"):
+            unlabelled, eyes = images.read(job.input.unlabelled), read_eyes(job.input.eyes)
+            model: Model = fit_with_repeats(trainer, images.pick(labels), unlabelled, eyes)
+        else:
+            model = trainer.fit(images.pick(labels), seed, start)
         predictions.append(predict(model, test, tuple(labels)).assign(stage=stage, run=number))
     write_table(pd.concat(predictions), job.output.predictions)
     if job.output.get("model"):

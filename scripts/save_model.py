@@ -19,7 +19,7 @@ def main(job: Job) -> None:
     images, folder = collection(job), Path(job.output.model)
     training, model = images.read(job.input.train), learner(job).load(Path(job.input.model))
     backbone = Weights(**read_json(job.input.backbone)) if job.input.backbone else None
-    save_image_model(folder, model, training, job.params.preparation, backbone)
+    save_image_model(folder, model, training, job.params.preparation, backbone, job.params.mirror)
     digests = sorted(read_table(job.input.photographs).set_index("image").digest[training.names])
     keypoints = keypoint_store(job.params.cache)
     save_training_eyes(folder, digests, [keypoints[digest] for digest in digests])

@@ -4,7 +4,7 @@ import pandas as pd
 from adapter import Job, run
 
 from deepreap.clinical import clinical_table, with_truth
-from deepreap.data.dataset import read_labels
+from deepreap.data.dataset import read_groups, read_labels
 from deepreap.files import read_table
 from deepreap.report import clinical_figures
 from deepreap.report.cohort import scores_by_level, shareable_levels
@@ -13,7 +13,7 @@ from deepreap.report.style import save_table
 
 def main(job: Job) -> None:
     settings, seed = job.params.settings, job.params.seed
-    groups = read_table(job.input.groups).set_index("image").group
+    groups = read_groups(job.input.groups)
     scored = with_truth(read_table(job.input.predictions), read_labels(job.input.labels), groups)
     save_table(
         clinical_table(scored, settings["least_cases"], settings["interval_width"], seed),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from adapter import Job, run
 
-from deepreap.data.dataset import read_labels
+from deepreap.data.dataset import read_groups, read_labels
 from deepreap.files import read_json, read_table
 from deepreap.report import image_figures, image_scores
 from deepreap.report.published import PUBLISHED
@@ -19,7 +19,7 @@ def main(job: Job) -> None:
         read_labels(given.train),
         read_table(given.sets),
     )
-    groups = read_table(given.groups).set_index("image").group[truth.index].to_numpy()
+    groups = read_groups(given.groups)[truth.index].to_numpy()
     is_vietai, seed = (
         read_json(given.data)["is_vietai"],
         integer_seed(job.params.seed, job.wildcards.split),

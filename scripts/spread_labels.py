@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from adapter import Job, run
 
-from deepreap.data.dataset import Images, read_labels
-from deepreap.files import read_table, write_json, write_table
+from deepreap.data.dataset import Images, read_groups, read_labels
+from deepreap.files import write_json, write_table
 from deepreap.reap.step_two import step_two
 from deepreap.reap.training_sets import first_set
 
 
 def main(job: Job) -> None:
     labels = pd.concat(map(read_labels, (job.input.train, job.input.unlabelled)))
-    groups = read_table(job.input.groups).set_index("image").group[labels.index].to_numpy()
+    groups = read_groups(job.input.groups)[labels.index].to_numpy()
     images = Images(
         labels.index.to_numpy(),
         np.load(job.input.representations),

@@ -35,20 +35,28 @@ def test_compiled_dinov2_matches_keras_hub():
     # At the size of the pretraining, since keras-hub resizes positions unlike the original.
     weights, picture = find_weights("dinov2_small", CACHE), cv2.resize(RETINA.clip(64), (518, 518))
     reference = keras_hub.models.DINOV2Backbone.from_preset(
-        str(Path(weights.file).parent), image_shape=(518, 518, 3)
+        str(Path(weights.file).parent), image_shape=(518, 518, 3), num_layers=8
     )
     tokens = np.asarray(reference({"images": (picture[None] - IMAGENET_MEAN) / IMAGENET_STD}))[0]
-    last = Backbone(weights, 518, CACHE).maps(picture)[-1]
+    last = Backbone(weights, 518, False, CACHE).maps(picture)[-1]
     scale, shift = reference.layernorm.get_weights()
     np.testing.assert_allclose(
-        np.vstack([last.class_token, last.values]) * scale + shift, tokens, atol=2e-3
+        np.vstack([last.class_token, last.values]) * scale + shift, tokens, 2e-4, 2e-3
     )
+
+
+@pytest.mark.parametrize("mirror", [True, False])
+def test_left_and_right_look_alike_only_with_the_mirror_image(mirror):
+    backbone = Backbone(find_weights("dinov2_small", CACHE), 224, mirror, CACHE)
+    left, right = backbone.features([RETINA, RETINA[:, ::-1].copy()], lambda picture: picture)
+    assert np.allclose(left, right, atol=1e-4) == mirror
 
 
 def test_compiled_inception_matches_keras():
     weights = find_weights("inception_v3", CACHE)
     expected = keras_backbone("inception_v3", weights.file, 224)(RETINA[None].astype(np.float32))
-    for found, reference in zip(Backbone(weights, 224, CACHE).maps(RETINA), expected, strict=True):
+    maps = Backbone(weights, 224, False, CACHE).maps(RETINA)
+    for found, reference in zip(maps, expected, strict=True):
         np.testing.assert_allclose(found.values.ravel(), np.ravel(reference), atol=2e-3)
 
 
@@ -65,7 +73,7 @@ def test_a_saved_models_heat_peaks_on_the_drawn_lesions(tmp_path):
     write_synthetic_study(tmp_path, 150)
     sheet = read_table(tmp_path / "labels.csv").set_index("image")[list(LESIONS)]
     weights = find_weights("dinov2_small", CACHE)
-    features = Backbone(weights, 224, CACHE, 2).features(
+    features = Backbone(weights, 224, True, CACHE, 2).features(
         sheet.index, lambda name: prepare(decode(tmp_path / name), PREPARATION)
     )
     groups = sheet.index.str[10:14].astype(int).to_numpy()
@@ -83,6 +91,7 @@ def test_a_saved_models_heat_peaks_on_the_drawn_lesions(tmp_path):
         training,
         PREPARATION,
         weights,
+        True,
     )
     hits = peak_hits(
         SavedModel(tmp_path / "model", CACHE, None, 2), tmp_path, sheet.index[groups >= 120]

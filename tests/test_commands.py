@@ -125,7 +125,7 @@ def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
     on_disc = np.hypot(rows - 70, columns - 110) < 60
     pixels = np.dstack([rows + 90, columns, rows * columns % 97]) * on_disc[..., None]
     saved = SavedModel(study.images / "model", inputs.cache, inputs.weights, 1)
-    features = pool(saved.backbone.maps(prepare(pixels.astype(np.uint8), saved.preparation)))
+    features = pool(saved.backbone.views(prepare(pixels.astype(np.uint8), saved.preparation)))
     np.testing.assert_allclose(
         features[5::171],
         [0.6579, 1.3423, -0.6357, 0.5821, 0.6463, 0.6971, -0.099, 0.677],

@@ -1,19 +1,22 @@
 """The frozen learner, its thresholds and its gradients."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import clustered_images
+from scipy.linalg import sqrtm
 from sklearn.kernel_ridge import KernelRidge as ReferenceRidge
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import fbeta_score, recall_score
+from sklearn.metrics import fbeta_score, recall_score, roc_auc_score
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from deepreap import pairwise
-from deepreap.explain.frozen import frozen_cams
+from deepreap.explain.frozen import frozen_cams, place_effects
 from deepreap.learners.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
 from deepreap.learners.familiarity import fit_familiarity
-from deepreap.learners.frozen import FrozenLearner
-from deepreap.learners.pooling import FeatureMap, channel_gradients, pool
+from deepreap.learners.frozen import Design, FrozenLearner, fit_with_repeats, scores_together
+from deepreap.learners.pooling import Covariance, FeatureMap, pool
 
 LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
 
@@ -47,6 +50,50 @@ def test_the_low_rank_fit_is_exact_when_every_row_is_a_landmark():
     kernel = pairwise.rbf(points, points, 0.5)
     np.testing.assert_allclose(kernel @ low_rank[0], kernel @ exact[0], atol=0.01)
     np.testing.assert_allclose(low_rank[1], exact[1], atol=0.01)
+
+
+def test_a_tied_fit_minimises_its_stated_loss():
+    images = clustered_images(60)
+    eyes = np.r_[np.arange(45) // 3, np.arange(45, 60)]
+    points, rows = images.inputs / 8, np.arange(0, 60, 2)
+    ridge = pairwise.KernelRidge(points, 0.5)
+    ridge.tie(eyes, 0.05)
+    weights, predicted = ridge.solve(rows, images.labels[rows], eyes[rows], 0.2)
+    kernel, same = rbf_kernel(points.astype(float), gamma=0.5), eyes[:, None] == eyes
+
+    def least_squares(rows):
+        from_means = np.eye(60) - same / same.sum(1, keepdims=True)
+        terms = [kernel[rows] / 0.2**0.5, from_means @ kernel / 0.05**0.5, sqrtm(kernel).real]
+        wanted = np.vstack([images.labels[rows] / 0.2**0.5, np.zeros((120, 4))])
+        return kernel @ np.linalg.lstsq(np.vstack(terms), wanted)[0]
+
+    np.testing.assert_allclose(kernel @ weights, least_squares(rows), atol=1e-4)
+    np.testing.assert_allclose(predicted[1::2], least_squares(rows)[1::2], atol=1e-4)
+    np.testing.assert_allclose(predicted[[0, 2]], least_squares(rows[2:])[[0, 2]], atol=1e-4)
+
+
+def test_unlabelled_repeats_teach_what_the_camera_changes():
+    images, rng = clustered_images(800, noise=0.5), np.random.default_rng(0)
+    camera = 3 * rng.normal(size=(800, 12)) @ rng.normal(size=(12, 24))
+    images.inputs[:] += camera
+    labelled, test = images[:80:2], images[600:]
+    unlabelled = images[80:600].with_labels(np.full((520, 4), np.nan))
+
+    def auc(eyes):
+        model = fit_with_repeats(LEARNER, labelled, unlabelled, pd.Series(eyes, images.names))
+        return roc_auc_score(test.labels, model.scores(test.inputs)), len(model.support)
+
+    (without, unused), (tied, used) = auc(np.arange(800)), auc(images.groups)
+    assert (unused, used) == (40, 560)
+    assert tied > without + 0.05
+
+
+def test_models_of_one_design_score_together_as_they_do_alone():
+    images = clustered_images()
+    design = Design(LEARNER, images, images.groups)
+    models = [design.fit(labels) for labels in (images.labels, 1 - images.labels[::-1])]
+    alone = [model.scores(images.inputs) for model in models]
+    np.testing.assert_allclose(scores_together(models, images.inputs), alone, atol=1e-6)
 
 
 def test_an_unknown_label_is_not_a_negative():
@@ -97,32 +144,52 @@ def test_unfamiliar_images_are_flagged():
     assert familiarity.is_unfamiliar(images.inputs[800:] + 3).all()
 
 
+@pytest.mark.parametrize(("depth", "depths"), [(0, 1), (1, 2)])
+def test_covariance_pooling_matches_scipys_matrix_root(depth, depths):
+    values = np.random.default_rng(0).normal(2, 1, (40, 25))
+    frequencies = np.arange(1 + depth, 25, depths).reshape(4, -1)
+    expected = []
+    for block in frequencies:
+        cosines = np.cos(np.pi * (np.arange(25)[:, None] + 0.5) * block / 25) * (2 / 25) ** 0.5
+        root = sqrtm(np.cov(values @ cosines, rowvar=False, bias=True))
+        expected += list(root[np.triu_indices(len(block))])
+    np.testing.assert_allclose(Covariance(values, depth, depths).roots(), expected, atol=1e-9)
+
+
+def test_a_mirrored_maps_cells_are_the_pictures_own():
+    picture = np.arange(16).reshape(4, 4)
+    seen = FeatureMap(picture[:, ::-1].ravel()[2:9], np.arange(2, 9), 4, np.zeros(0)).mirrored()
+    np.testing.assert_array_equal(seen.cells, seen.values)
+
+
 @pytest.fixture
-def maps_and_model():
+def views_and_model():
     rng = np.random.default_rng(0)
-    maps = [
-        FeatureMap(rng.normal(size=(12, 3)), np.arange(2, 14), 4, rng.normal(size=k))
-        for k in (3, 0)
+    views = [
+        [
+            FeatureMap(rng.normal(size=(12, 17)), np.arange(2, 14), 4, rng.normal(size=k))
+            for k in (3, 0)
+        ]
+        for _ in range(2)
     ]
-    return maps, LEARNER.fit(clustered_images(width=len(pool(maps))))
+    return views, LEARNER.fit(clustered_images(width=len(pool(views))))
 
 
-def test_gradients_match_finite_differences(maps_and_model):
-    maps, model = maps_and_model
-    for each, gradient in zip(
-        maps, channel_gradients(maps, model.gradients(pool(maps))[1]), strict=True
-    ):
-        for channel in range(3):
-            before = model.scores(pool(maps)[None])[0, 1]
-            each.values[:, channel] += 1e-6
-            assert (model.scores(pool(maps)[None])[0, 1] - before) / 1e-6 == pytest.approx(
-                gradient[channel], abs=1e-5
+def test_gradients_match_finite_differences(views_and_model):
+    views, model = views_and_model
+    effects = place_effects(views[0], model.gradients(pool(views))[1])
+    for each, effect in zip(views[0], effects, strict=True):
+        for place in range(12):
+            before = model.scores(pool(views)[None])[0, 1]
+            each.values[place] += 1e-6 * (each.values[place] - each.values.mean(0))
+            assert (model.scores(pool(views)[None])[0, 1] - before) / 1e-6 == pytest.approx(
+                effect[place] / len(views), abs=1e-6, rel=1e-3
             )
 
 
-def test_heat_changes_with_random_head_weights(maps_and_model):
-    maps, model = maps_and_model
-    trained = np.array(frozen_cams(model, maps, range(4)))
+def test_heat_changes_with_random_head_weights(views_and_model):
+    views, model = views_and_model
+    trained = np.array(frozen_cams(model, views, range(4)))
     model.weights = np.random.default_rng(0).permutation(model.weights)
     assert trained.min() == 0
-    assert np.corrcoef(trained.ravel(), np.ravel(frozen_cams(model, maps, range(4))))[0, 1] < 0.6
+    assert np.corrcoef(trained.ravel(), np.ravel(frozen_cams(model, views, range(4))))[0, 1] < 0.6

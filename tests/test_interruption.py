@@ -11,14 +11,14 @@ from contextlib import suppress
 
 import pandas as pd
 import psutil
-from conftest import ROOT, finished, snakemake, snakemake_command
+from conftest import ROOT, copy_workflow, finished, snakemake, snakemake_command
 
-from deepreap.files import read_table
+from deepreap.files import read_json, read_table, write_json
 
 
 def kill_when(folder, arguments, has_begun):
     run = subprocess.Popen(
-        snakemake_command(*arguments, cores=1),
+        snakemake_command(*arguments, root=folder, cores=1),
         cwd=folder,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -32,11 +32,15 @@ def kill_when(folder, arguments, has_begun):
         with suppress(psutil.NoSuchProcess):
             child.kill()
     run.wait()
-    snakemake(folder, *arguments, "--unlock")
+    snakemake(folder, *arguments, "--unlock", root=folder)
 
 
 def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_path):
-    archive = shutil.make_archive(tmp_path / "images", "zip", inputs.images)
+    shutil.make_archive(tmp_path / "served", "zip", inputs.images)
+    fetching = copy_workflow(tmp_path) / "scripts/fetch_images.py"
+    fetching.write_text((ROOT / "tests/slow_kaggle.py").read_text() + fetching.read_text())
+    from_kaggle = {"images": None, "splits": ["grouped"], "cache_dir": str(tmp_path / "cache")}
+    write_json(read_json(inputs.config) | from_kaggle, tmp_path / "study.json")
     cache, logs = tmp_path / "cache", tmp_path / "results/logs"
     shutil.copytree(inputs.cache / "networks", cache / "networks")
     tables = [
@@ -45,12 +49,15 @@ def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_
         "images/grouped/test_predictions.csv",
     ]
     tables += ["images/grouped/table1.csv", "table/predictions.csv", "table/table2.csv"]
-    arguments = [*(f"results/{name}" for name in tables), "--configfile", inputs.config]
-    arguments += ["--config", f"images={archive}", f"cache_dir={cache}"]
+    arguments = [*(f"results/{name}" for name in tables), "--configfile", "study.json"]
 
     def features():
         return {path: path.stat().st_mtime_ns for path in cache.glob("features/*/*/[!.]*.npy")}
 
+    (tmp_path / "stall").touch()
+    kill_when(tmp_path, arguments, lambda: any(cache.glob(".partial*/*.zip")))
+    assert not (cache / "kaggle").exists()
+    (tmp_path / "stall").unlink()
     kill_when(tmp_path, arguments, lambda: any(cache.glob("unpacked/.partial*")))
     assert not any(cache.glob("unpacked/[!.]*"))
     kill_when(tmp_path, arguments, lambda: len(features()) > 10)
@@ -61,7 +68,7 @@ def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_
     search = [*arguments, "--forcerun", "table_fold"]
     shutil.rmtree(logs / "table_fold", ignore_errors=True)
     kill_when(tmp_path, search, lambda: any(logs.glob("table_fold/*.log")))
-    snakemake(tmp_path, *arguments, cores=1)
+    snakemake(tmp_path, *arguments, root=tmp_path, cores=1)
 
     assert kept.items() <= features().items()
     for name in tables:

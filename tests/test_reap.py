@@ -11,9 +11,9 @@ from sklearn.semi_supervised import LabelSpreading
 
 from deepreap import pairwise
 from deepreap.data.splits import combinations
-from deepreap.learners.frozen import FrozenLearner
+from deepreap.learners.frozen import Design, FrozenLearner
 from deepreap.reap.additions import draw_additions, scaled
-from deepreap.reap.selection import Chooser, label_next, select_in_rounds
+from deepreap.reap.selection import Chooser, label_next, predict_from_each, select_in_rounds
 from deepreap.reap.spreading import Spreader, normalised
 from deepreap.reap.step_two import step_two
 from deepreap.reap.suspects import suspect_labels
@@ -48,6 +48,13 @@ def test_spreading_matches_scikit_learn(seed, gamma, alpha):
     np.testing.assert_array_equal(spread, classes[reference.transduction_])
 
 
+def test_spreading_from_a_growing_set_equals_spreading_anew():
+    images = clustered_images(200, noise=3)
+    spread = Spreader(pairwise.Graph(normalised(images.inputs)).diffusion(5, 0.2), images.labels)
+    masks = [images.groups < count for count in (10, 10, 40, 90)]
+    np.testing.assert_array_equal(list(spread.growing(masks)), list(map(spread, masks)))
+
+
 def test_the_sparse_graph_agrees_with_the_exact_one():
     images = clustered_images(400, width=300, noise=1.5)
     points, given = normalised(images.inputs), images.groups % 2 == 0
@@ -74,6 +81,7 @@ def test_trials_drop_whole_eyes_and_falsify_as_many_as_asked():
             == (trial.labels != images.labels).sum()
             == 9 * trial.false_labels
         )
+        assert (trial.dropped[0.8] >= trial.dropped[0.1]).all()
         for share, dropped in trial.dropped.items():
             assert dropped.mean() == pytest.approx(share)
             assert not set(images.groups[dropped]) & set(images.groups[~dropped])
@@ -177,18 +185,18 @@ def test_each_choice_is_the_one_that_cuts_the_weighted_variance_most():
 def test_labels_not_yet_read_change_no_choice():
     images = clustered_images()
 
-    def chosen(labels):
-        (selected,) = select_in_rounds(
-            LEARNER, images.with_labels(labels), images.groups, lambda rows: labels[rows], [60]
-        )
-        return selected.names
+    def outcome(labels):
+        pool = images.with_labels(labels)
+        design = Design(LEARNER, pool, images.groups)
+        (mask,) = select_in_rounds(design, lambda rows: labels[rows], [60])
+        return mask, predict_from_each(design, pool, {("selected", 0): mask}, images)
 
-    first = chosen(images.labels)
-    was_read = np.isin(images.names, first)[:, None]
-    np.testing.assert_array_equal(
-        chosen(np.where(was_read, images.labels, 1 - images.labels)), first
-    )
-    assert set(chosen(np.roll(images.labels, 7, 0))) != set(first)
+    was_read, predictions = outcome(images.labels)
+    again = outcome(np.where(was_read[:, None], images.labels, 1 - images.labels))
+    assert was_read.sum() == 60
+    np.testing.assert_array_equal(again[0], was_read)
+    pd.testing.assert_frame_equal(again[1], predictions, check_exact=True)
+    assert (outcome(np.roll(images.labels, 7, 0))[0] != was_read).any()
 
 
 @pytest.mark.parametrize("labelled", [0, 61])

@@ -85,6 +85,14 @@ def _groups_by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
     return (order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes))
 
 
+def _from_group_means(groups: np.ndarray) -> sparse.csr_array:
+    """The matrix that gives, for each row that is not alone in its group, its value less the mean."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    members = sparse.csr_array((sizes[codes] ** -0.5, (np.arange(len(codes)), codes)))
+    centring = sparse.eye_array(len(codes), format="csr") - members @ members.T
+    return centring[sizes[codes] > 1].astype(np.float32)
+
+
 class KernelRidge:
     """Kernel ridge regression that also gives each row's prediction from all other groups.
 
@@ -94,34 +102,58 @@ class KernelRidge:
 
     def __init__(self, points: np.ndarray, gamma: float, exact_rows: int = EXACT_ROWS) -> None:
         self._is_exact = len(points) <= exact_rows
+        self._ties: tuple[sparse.csr_array, np.ndarray, np.ndarray] | None = None
         if self._is_exact:
-            self.support = np.arange(len(points))
-            self._matrix = rbf(points, points, gamma)
+            self.support: slice | np.ndarray = slice(None)
+            self.kernel = rbf(points, points, gamma)
         else:
             self.support = landmark_rows(len(points))
-            self._matrix, self._whitening = low_rank_map(points, points[self.support], gamma)
+            self._mapped, self._whitening = low_rank_map(points, points[self.support], gamma)
+
+    def tie(self, sets: np.ndarray, slack: float) -> None:
+        """Also penalise each row's squared distance from its set's mean prediction, over `slack`.
+
+        That needs no targets, and only changes the kernel (Sindhwani et al., 2005). A low-rank fit
+        has targets enough, and is left as it is.
+        """
+        if self._is_exact and (centring := _from_group_means(sets)).shape[0]:
+            differences = centring @ self.kernel
+            among = centring @ differences.T + slack * np.eye(len(differences), dtype=np.float32)
+            root = linalg.cholesky(among, lower=True)
+            explained = linalg.solve_triangular(root, differences, lower=True)
+            self.kernel -= explained.T @ explained
+            self._ties = centring, root, explained
 
     def solve(
         self, rows: np.ndarray, targets: np.ndarray, groups: np.ndarray, penalty: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit on `rows`. Return the weights of the `support` points, and the left-out predictions."""
+        """Fit on `rows`. Return the weights of the `support` points, and every point's prediction.
+
+        For one of `rows`, that is the prediction with its group left out.
+        """
         if self._is_exact:
-            inverse = _inverse(self._matrix[rows][:, rows], penalty)
-            weights = np.zeros((len(self.support), targets.shape[1]))
+            inverse = _inverse(self.kernel[rows][:, rows], penalty)
+            weights = np.zeros((len(self.kernel), targets.shape[1]))
             weights[rows] = residuals = inverse @ targets
+            rough = weights.astype(self.kernel.dtype)
+            predicted = (self.kernel @ rough).astype(float)
+            if self._ties:
+                centring, root, explained = self._ties
+                weights -= centring.T @ linalg.solve_triangular(root.T, explained @ rough)
         else:
-            mapped = self._matrix[rows]
+            mapped = self._mapped[rows]
             projected = mapped @ _inverse(mapped.T @ mapped, penalty).astype(mapped.dtype)
             slopes = projected.T @ targets.astype(mapped.dtype)
-            weights, residuals = self._whitening @ slopes, targets - mapped @ slopes
-        left_out = np.empty(targets.shape)
+            weights, predicted = self._whitening @ slopes, (self._mapped @ slopes).astype(float)
+            residuals = targets - predicted[rows]
         for members in _groups_by_size(groups):
             if self._is_exact:
                 blocks = inverse[members[:, :, None], members[:, None]]
             else:
                 blocks = np.eye(members.shape[1]) - projected[members] @ mapped[members].mT
-            left_out[members] = targets[members] - np.linalg.solve(blocks, residuals[members])
-        return weights, left_out
+            left_out = targets[members] - np.linalg.solve(blocks, residuals[members])
+            predicted[rows[members]] = left_out
+        return weights, predicted
 
 
 class Diffusion(Protocol):

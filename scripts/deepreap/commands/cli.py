@@ -28,6 +28,7 @@ CACHE = Path("~/.cache/deepreap")
 
 
 class Preset(StrEnum):
+    best = "best"
     demo = "demo"
     paper = "paper"
 

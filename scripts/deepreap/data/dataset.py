@@ -53,7 +53,7 @@ class Collection:
 
     def __init__(self, photographs: str, groups: str, inputs: str) -> None:
         self._rows = read_table(photographs).set_index("image").position
-        self._groups = read_table(groups).set_index("image").group
+        self._groups = read_groups(groups)
         self._inputs = np.load(inputs, mmap_mode="r")
 
     def pick(self, labels: pd.DataFrame) -> Images:
@@ -86,6 +86,10 @@ def read_part(split: str, part: str) -> pd.DataFrame:
     """The images of one part of `split.csv`, with no labels."""
     table = read_table(split)
     return table[table.part == part].set_index("image")[[]]
+
+
+def read_groups(path: str) -> pd.Series:
+    return read_table(path).set_index("image").group
 
 
 def read_eyes(path: str) -> pd.Series:

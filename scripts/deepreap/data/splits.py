@@ -6,8 +6,11 @@ import pandas as pd
 
 def combinations(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct label vectors, and the number of each row's."""
-    distinct, codes = np.unique(np.nan_to_num(labels, nan=-1), axis=0, return_inverse=True)
-    return np.where(distinct < 0, np.nan, distinct), codes
+    # A row as one string of bytes sorts far faster than a row of numbers.
+    words = np.ones((len(labels), labels.shape[1] + 1), np.uint8)
+    words[:, 1:] = np.nan_to_num(labels, nan=-1) + 2
+    _, first, codes = np.unique(words.view(f"S{words.shape[1]}").ravel(), True, True)
+    return labels[first].astype(float), codes
 
 
 def stratified_order(

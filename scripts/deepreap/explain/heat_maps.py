@@ -30,7 +30,7 @@ def heat_maps(saved: SavedModel, pixels: np.ndarray, labels: Sequence[int]) -> l
     """A map for each label, of the photograph's own shape, from 0 to 1 at its peak."""
     picture = prepare(pixels, saved.preparation)
     if saved.backbone:
-        cams = frozen_cams(saved.model, saved.backbone.maps(picture), labels)
+        cams = frozen_cams(saved.model, saved.backbone.views(picture), labels)
     else:
         from deepreap.explain.finetuned import finetuned_cams
 

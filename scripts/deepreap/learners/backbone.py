@@ -7,13 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from deepreap.cache import ArrayStore
 from deepreap.data import framing
 from deepreap.learners import pooling
 from deepreap.learners.export import exported, import_openvino, network_key
-from deepreap.learners.pooling import FeatureMap, pool
+from deepreap.learners.pooling import FeatureMap, View, pool
 from deepreap.learners.weights import Weights
 
 Item = TypeVar("Item")
@@ -32,7 +34,7 @@ def patches_to_run(picture: np.ndarray) -> np.ndarray:
 
 class Backbone:
     def __init__(
-        self, weights: Weights, size: int, cache_dir: str | Path, threads: int = 1
+        self, weights: Weights, size: int, mirror: bool, cache_dir: str | Path, threads: int = 1
     ) -> None:
         settings = {
             "NUM_STREAMS": threads,
@@ -46,7 +48,7 @@ class Backbone:
             .Core()
             .compile_model(exported(weights, size, cache_dir), "CPU", settings)
         )
-        self._threads, self._local = threads, threading.local()
+        self._mirror, self._threads, self._local = mirror, threads, threading.local()
         # OpenVINO's bindings can deadlock when two threads are the first to hand them an array.
         self.maps(np.zeros((size, size, 3), np.uint8))
 
@@ -75,16 +77,23 @@ class Backbone:
             maps.append(FeatureMap(tokens[1:], cells, len(picture) // _PATCH, tokens[0]))
         return maps
 
+    def views(self, picture: np.ndarray) -> list[View]:
+        """A left eye, mirrored, looks like a right eye. Both views' cells are the picture's own."""
+        views: list[View] = [self.maps(picture)]
+        if self._mirror:
+            views.append([each.mirrored() for each in self.maps(cv2.flip(picture, 1))])
+        return views
+
     def features(
         self, items: Iterable[Item], load: Callable[[Item], np.ndarray]
     ) -> Iterator[np.ndarray]:
         """Each thread loads, runs and pools its own picture, so decoding overlaps with the network."""
-        with ThreadPoolExecutor(self._threads) as threads:
-            yield from threads.map(lambda item: pool(self.maps(load(item))), items)
+        with threadpool_limits(1), ThreadPoolExecutor(self._threads) as threads:
+            yield from threads.map(lambda item: pool(self.views(load(item))), items)
 
 
 def feature_store(
-    cache_dir: str | Path, weights: Weights, size: int, pictures: ArrayStore
+    cache_dir: str | Path, weights: Weights, size: int, mirror: bool, pictures: ArrayStore
 ) -> ArrayStore:
-    recipe = network_key(weights, size), pictures.folder.name, pooling, sys.modules[__name__]
-    return ArrayStore(cache_dir, "features", *recipe)
+    recipe = network_key(weights, size), mirror, pictures.folder.name
+    return ArrayStore(cache_dir, "features", *recipe, pooling, sys.modules[__name__])

@@ -10,7 +10,8 @@ from deepreap.cache import atomic, fingerprint
 from deepreap.errors import UserError
 from deepreap.learners.weights import Weights
 
-DINOV2_DEPTHS = (6, 8, 10, 12)
+# Of 12 blocks. The last ones add nothing on retinas, and are never run.
+DINOV2_DEPTHS = {"dinov2_small": (6, 8), "dinov2_base": (6, 8, 10)}
 INCEPTION_BLOCKS = ("mixed0", "mixed2", "mixed3", "mixed5", "mixed7")
 _HERE = Path(__file__)
 
@@ -30,8 +31,8 @@ def keras_backbone(backbone: str, file: str, size: int) -> Any:
     from deepreap.learners.convolutional import convolutional_backbone
     from deepreap.learners.dinov2 import dinov2
 
-    if backbone.startswith("dinov2"):
-        return dinov2(file, size, DINOV2_DEPTHS)
+    if backbone in DINOV2_DEPTHS:
+        return dinov2(file, size, DINOV2_DEPTHS[backbone])
     whole = convolutional_backbone(backbone, file, size)
     return keras.Model(whole.input, [whole.get_layer(name).output for name in INCEPTION_BLOCKS])
 

@@ -1,17 +1,21 @@
 """The frozen learner: kernel ridge regression on a backbone's pooled features."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import linalg
 
 from deepreap.data.dataset import Images
 from deepreap.learners.decisions import Decisions, fit_decisions
-from deepreap.pairwise import KernelRidge, rbf, rbf_times
+from deepreap.pairwise import EXACT_ROWS, KernelRidge, rbf, rbf_times
+
+# A share of the penalty: two photographs of an eye differ less than a score and its label.
+_REPEAT_SLACK = 0.25
 
 
 def standardisation(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +37,7 @@ class FrozenModel:
     offsets: np.ndarray
     gamma: float
     decisions: Decisions
-    # Each training row's scores from the other groups. They are not saved.
+    # Each training row's scores, from other groups' labels if it has its own. They are not saved.
     left_out: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     def represent(self, inputs: np.ndarray) -> np.ndarray:
@@ -91,30 +95,71 @@ class FrozenLearner:
 
     def fit(self, images: Images, seed: int = 0, start: FrozenModel | None = None) -> FrozenModel:
         """The fit has one exact solution, so `seed` has no part and `start` lends only its scaling."""
-        centre, scale = (start.centre, start.scale) if start else standardisation(images.inputs)
-        points = images.inputs - centre
-        points *= scale
-        ridge = KernelRidge(points, self.settings["gamma"])
-        known = ~np.isnan(images.labels)
-        offsets = np.nansum(images.labels, 0) / np.maximum(known.sum(0), 1)
-        weights = np.zeros((len(ridge.support), len(offsets)))
-        left_out = np.tile(offsets, (len(images), 1))
+        return Design(self, images, start=start).fit(images.labels)
+
+
+class Design:
+    """Some images, ready to be fitted to any labels of theirs. Their own labels are not read.
+
+    Given `eyes`, photographs of one eye are held to like scores. That needs no label, and teaches
+    the model which differences come from the camera.
+    """
+
+    def __init__(
+        self,
+        learner: FrozenLearner,
+        images: Images,
+        eyes: np.ndarray | None = None,
+        start: FrozenModel | None = None,
+        exact_rows: int = EXACT_ROWS,
+    ) -> None:
+        self.learner, self._groups = learner, images.groups
+        self._scaling = (start.centre, start.scale) if start else standardisation(images.inputs)
+        points = images.inputs - self._scaling[0]
+        points *= self._scaling[1]
+        self.ridge = KernelRidge(points, learner.settings["gamma"], exact_rows)
+        self._support = points[self.ridge.support]
+        self.eyes = np.arange(len(images)) if eyes is None else eyes
+        self.ridge.tie(self.eyes, _REPEAT_SLACK * learner.settings["penalty"])
+
+    def fit(self, labels: np.ndarray) -> FrozenModel:
+        settings, known = self.learner.settings, ~np.isnan(labels)
+        offsets = np.nansum(labels, 0) / np.maximum(known.sum(0), 1)
+        weights = np.zeros((len(self._support), len(offsets)))
+        left_out = np.tile(offsets, (len(labels), 1))
         # Labels that are known for the same images share one solve.
         patterns = [column.tobytes() for column in known.T]
         for pattern in dict.fromkeys(patterns):
-            labels = np.flatnonzero([each == pattern for each in patterns])
-            if len(rows := np.flatnonzero(known[:, labels[0]])):
-                cells = np.ix_(rows, labels)
-                weights[:, labels], predicted = ridge.solve(
-                    rows,
-                    images.labels[cells] - offsets[labels],
-                    images.groups[rows],
-                    self.settings["penalty"],
+            columns = np.flatnonzero([each == pattern for each in patterns])
+            if len(rows := np.flatnonzero(known[:, columns[0]])):
+                targets = labels[np.ix_(rows, columns)] - offsets[columns]
+                weights[:, columns], predicted = self.ridge.solve(
+                    rows, targets, self._groups[rows], settings["penalty"]
                 )
-                left_out[cells] += predicted
+                left_out[:, columns] += predicted
         # Ridge scores are no log odds, so they are calibrated whatever the setting.
-        decisions = fit_decisions(left_out, images.labels, {**self.decisions, "calibrate": True})
-        support = points[ridge.support]
+        decisions = fit_decisions(left_out, labels, {**self.learner.decisions, "calibrate": True})
         return FrozenModel(
-            centre, scale, support, weights, offsets, self.settings["gamma"], decisions, left_out
+            *self._scaling, self._support, weights, offsets, settings["gamma"], decisions, left_out
         )
+
+
+def fit_with_repeats(
+    learner: FrozenLearner, labelled: Images, unlabelled: Images, eyes: pd.Series
+) -> FrozenModel:
+    """Also learn from unlabelled photographs of repeated eyes, as many as keep the fit exact."""
+    is_repeat = eyes[[*labelled.names, *unlabelled.names]].duplicated(keep=False)
+    rows = np.flatnonzero(is_repeat[unlabelled.names])
+    rows = rows[np.argsort(eyes[unlabelled.names[rows]].to_numpy(), kind="stable")]
+    images = labelled + unlabelled[rows[: max(EXACT_ROWS - len(labelled), 0)]]
+    return Design(learner, images, eyes[images.names].to_numpy()).fit(images.labels)
+
+
+def scores_together(models: Sequence[FrozenModel], inputs: np.ndarray) -> list[np.ndarray]:
+    """The scores of models from one `Design`, for the cost of one."""
+    joined = replace(
+        models[0],
+        weights=np.hstack([model.weights for model in models]),
+        offsets=np.concatenate([model.offsets for model in models]),
+    )
+    return np.hsplit(joined.scores(inputs), len(models))

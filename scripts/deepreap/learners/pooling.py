@@ -1,12 +1,14 @@
-"""Pool a backbone's maps into one row of features, and carry gradients back to the maps."""
+"""Pool a backbone's maps into one row of features."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import fft
 
 # The macula lies near the middle of most photographs. This is a share of the picture's side.
 _CENTRE_WIDTH = 0.2
+_COVARIANCE_BLOCKS = 4
 
 
 class FeatureMap(NamedTuple):
@@ -22,31 +24,46 @@ class FeatureMap(NamedTuple):
         weights = np.exp(-(offsets**2).sum(0) / (2 * _CENTRE_WIDTH**2))
         return (weights / weights.sum()).astype(np.float32)
 
+    def mirrored(self) -> Self:
+        return self._replace(cells=self.cells + self.grid - 1 - 2 * (self.cells % self.grid))
 
-def pool(maps: Sequence[FeatureMap]) -> np.ndarray:
-    """The mean, centre-weighted mean, maximum and spread of each channel, and the class token.
 
-    A small lesion vanishes in a mean, but not in a maximum or a spread.
+# The maps of one picture, or of its mirror image, from shallow to deep.
+View = Sequence[FeatureMap]
+
+
+class Covariance:
+    """Some blocks of one depth's covariance over places.
+
+    The whole of it would be too wide. A cosine transform mixes the channels, so that each block
+    sees them all, and each of the `depths` takes frequencies of its own.
     """
+
+    def __init__(self, values: np.ndarray, depth: int, depths: int) -> None:
+        side = (values.shape[1] - 1) // depths // _COVARIANCE_BLOCKS
+        mixed = fft.dct(values - values.mean(0), norm="ortho")[:, 1 + depth :: depths]
+        blocks = mixed.T[: _COVARIANCE_BLOCKS * side].reshape(_COVARIANCE_BLOCKS, side, len(values))
+        # The root of a small eigenvalue would magnify float32's rounding.
+        self.blocks = blocks.astype(np.float64)
+        variances, self.axes = np.linalg.eigh(self.blocks @ self.blocks.mT / len(values))
+        self.spreads, self.upper = np.sqrt(variances.clip(0)), np.triu_indices(side)
+
+    def roots(self) -> np.ndarray:
+        """The upper half of each block's matrix square root (Li et al., 2017)."""
+        return (self.axes * self.spreads[:, None] @ self.axes.mT)[:, *self.upper].ravel()
+
+
+def _pool_view(view: View) -> np.ndarray:
     parts = []
-    for each in maps:
-        values = each.values
-        parts += [
-            values.mean(0),
-            each.centre_weights() @ values,
-            values.max(0),
-            values.std(0),
-            each.class_token,
-        ]
-    return np.concatenate(parts)
+    for each in view:
+        parts += [each.centre_weights() @ each.values, each.values.max(0), each.class_token]
+    parts += [Covariance(each.values, depth, len(view)).roots() for depth, each in enumerate(view)]
+    return np.concatenate(parts, dtype=view[0].values.dtype)
 
 
-def channel_gradients(maps: Sequence[FeatureMap], gradient: np.ndarray) -> list[np.ndarray]:
-    """From a gradient by the pooled features to one by each map's channels, summed over places."""
-    found = []
-    for each in maps:
-        channels = each.values.shape[1]
-        # Raising a channel everywhere leaves its spread, and the class token, as they were.
-        found.append(gradient[: 3 * channels].reshape(3, channels).sum(0))
-        gradient = gradient[4 * channels + len(each.class_token) :]
-    return found
+def pool(views: Sequence[View]) -> np.ndarray:
+    """Each depth's centre-weighted mean, maximum and class token, and then its covariance.
+
+    A small lesion vanishes in a mean, but not in a maximum or a covariance. Views are averaged.
+    """
+    return np.mean([_pool_view(view) for view in views], 0)

@@ -24,6 +24,7 @@ def save_image_model(
     training: Images,
     preparation: Mapping[str, Any],
     frozen_backbone: Weights | None,
+    mirror: bool,
 ) -> None:
     description = {
         "learner": "frozen" if frozen_backbone else "finetune",
@@ -37,6 +38,7 @@ def save_image_model(
         description["backbone"] = {
             "name": frozen_backbone.backbone,
             "sha256": frozen_backbone.sha256,
+            "mirror": mirror,
         } | source
     write_description(folder, "images", description)
     model.save(folder)
@@ -65,7 +67,9 @@ class SavedModel:
                     f"The model was trained on other weights of {wanted['name']} than {weights.file}. "
                     "Name the folder that holds them in `--weights-dir`."
                 )
-            self.backbone = Backbone(weights, self.preparation["size"], cache_dir, threads)
+            self.backbone = Backbone(
+                weights, self.preparation["size"], wanted["mirror"], cache_dir, threads
+            )
             self.model = load_frozen(folder)
         else:
             from deepreap.learners.devices import configure

@@ -16,6 +16,7 @@ class Source(NamedTuple):
 
 SOURCES = {
     "dinov2_small": Source("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),
+    "dinov2_base": Source("facebook/dinov2-base", "f9e44c814b77203eaa57a6bdbbd535f21ede1415"),
     "inception_v3": Source("timm/inception_v3.tv_in1k", "393d84cc85c467d8fbc0dc81a65c04e87a32572c"),
     "resnet50": Source("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef"),
 }

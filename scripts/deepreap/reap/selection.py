@@ -1,6 +1,6 @@
 """Choose which images to label next, without reading their labels."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,13 @@ import pandas as pd
 from scipy import linalg
 
 from deepreap.data.dataset import Images
-from deepreap.learners.frozen import FrozenLearner, standardisation
-from deepreap.pairwise import EXACT_ROWS, landmark_rows, rbf
+from deepreap.learners.frozen import Design, FrozenLearner, scores_together
+from deepreap.learners.interface import PREDICTION_COLUMNS, prediction_table
+from deepreap.pairwise import EXACT_ROWS, landmark_rows
 
 ROUNDS = 10
+# Candidates and labelled images together.
+_MOST_ROWS = EXACT_ROWS * 3 // 2
 
 
 @dataclass
@@ -60,20 +63,16 @@ class Chooser:
         return chosen
 
 
-def _chooser(learner: FrozenLearner, features: np.ndarray, eyes: np.ndarray) -> Chooser:
-    centre, scale = standardisation(features)
-    points = (features - centre) * scale
-    return Chooser(
-        rbf(points, points, learner.settings["gamma"]), eyes, learner.settings["penalty"]
-    )
+def _chooser(design: Design) -> Chooser:
+    return Chooser(design.ridge.kernel, design.eyes, design.learner.settings["penalty"])
 
 
-def _doubts(learner: FrozenLearner, labelled: Images, inputs: np.ndarray) -> np.ndarray:
+def _doubts(design: Design, labels: np.ndarray) -> np.ndarray:
     """The variance of each label's prediction. With no labels, all are alike."""
-    if len(labelled) == 0:
-        return np.ones((len(inputs), 1))
-    model = learner.fit(labelled)
-    probabilities = model.decisions.probabilities(model.scores(inputs))
+    if np.isnan(labels).all():
+        return np.ones((len(labels), 1))
+    model = design.fit(labels)
+    probabilities = model.decisions.probabilities(model.left_out)
     return probabilities * (1 - probabilities)
 
 
@@ -85,10 +84,11 @@ def label_next(
     candidates = candidates[landmark_rows(len(candidates), EXACT_ROWS)]
     if len(candidates) == 0:
         return pd.DataFrame(columns=["rank", "image", "reason"])
-    everything = candidates + labelled[landmark_rows(len(labelled), EXACT_ROWS // 2)]
-    doubts = _doubts(learner, labelled, everything.inputs)
-    chooser = _chooser(learner, everything.inputs, eyes[everything.names].to_numpy())
-    rows = chooser.choose(np.arange(len(everything)) >= len(candidates), doubts.sum(1), count)
+    everything = candidates + labelled[landmark_rows(len(labelled), _MOST_ROWS - len(candidates))]
+    design = Design(learner, everything, eyes[everything.names].to_numpy(), exact_rows=_MOST_ROWS)
+    doubts = _doubts(design, everything.labels)
+    is_labelled = np.arange(len(everything)) >= len(candidates)
+    rows = _chooser(design).choose(is_labelled, doubts.sum(1), count)
 
     def reason(row: int) -> str:
         if len(labelled) and doubts[row].max() > 0.16:
@@ -105,19 +105,32 @@ def label_next(
 
 
 def select_in_rounds(
-    learner: FrozenLearner,
-    pool: Images,
-    eyes: np.ndarray,
+    design: Design,
     ask: Callable[[Sequence[int]], np.ndarray],
     sizes: Sequence[int],
-) -> Iterator[Images]:
-    """Yield the labelled set at each of `sizes`. `ask` gives rows' labels once they are chosen."""
-    chooser = _chooser(learner, pool.inputs, eyes)
-    labels, is_labelled = np.full_like(pool.labels, np.nan), np.zeros(len(pool), bool)
+) -> Iterator[np.ndarray]:
+    """Yield a mask of the chosen rows at each of `sizes`. `ask` gives rows' labels once chosen."""
+    chooser, is_labelled = _chooser(design), np.zeros(len(design.eyes), bool)
+    labels = np.full((len(is_labelled), ask([]).shape[1]), np.nan)
     step = -(-max(sizes, default=0) // ROUNDS)
     for size in sorted(sizes):
-        while (missing := min(size, len(pool)) - is_labelled.sum()) > 0:
-            doubts = _doubts(learner, pool.with_labels(labels)[is_labelled], pool.inputs)
-            rows = chooser.choose(is_labelled, doubts.sum(1), min(step, missing))
+        while (missing := min(size, len(labels)) - is_labelled.sum()) > 0:
+            rows = chooser.choose(is_labelled, _doubts(design, labels).sum(1), min(step, missing))
             labels[rows], is_labelled[rows] = ask(rows), True
-        yield pool.with_labels(labels)[is_labelled]
+        yield is_labelled.copy()
+
+
+def predict_from_each(
+    design: Design, pool: Images, masks: Mapping[tuple[str, int], np.ndarray], test: Images
+) -> pd.DataFrame:
+    """For each stage and run, the predictions of a model that has only the labels in its mask."""
+    if not masks:
+        return pd.DataFrame(columns=PREDICTION_COLUMNS)
+    models = [design.fit(np.where(mask[:, None], pool.labels, np.nan)) for mask in masks.values()]
+    found = zip(masks, models, scores_together(models, test.inputs), strict=True)
+    return pd.concat(
+        prediction_table(test.names, pool.categories, scores, model.decisions).assign(
+            stage=stage, run=run
+        )
+        for (stage, run), model, scores in found
+    )[PREDICTION_COLUMNS]

@@ -1,6 +1,6 @@
 """Label spreading (Zhou et al., 2004), with each combination of labels as one class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -25,14 +25,20 @@ class Spreader:
 
     def __call__(self, given: np.ndarray) -> np.ndarray:
         """Labels for every row, from those in the mask `given`. NaN where no label arrives."""
-        rows = np.flatnonzero(given)
-        shape = len(self._classes), len(given)
-        weights = self._diffusion(
-            sparse.csr_array((np.ones(len(rows)), (self._codes[rows], rows)), shape)
-        )
-        spread = self._classes[weights.argmax(0)]
-        spread[weights.max(0) <= 0] = np.nan
-        return spread
+        return next(self.growing([given]))
+
+    def growing(self, masks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """The same for masks that each hold the one before. Only the new rows are spread."""
+        shape = len(self._classes), len(self._codes)
+        weights, before = np.zeros(shape[::-1]), np.zeros(shape[1], bool)
+        for given in masks:
+            rows, before = np.flatnonzero(given & ~before), given
+            seeds = sparse.csr_array((np.ones(len(rows)), (self._codes[rows], rows)), shape)
+            weights += self._diffusion(seeds).T
+            best = weights.argmax(1)
+            spread = self._classes[best]
+            spread[weights[np.arange(len(best)), best] <= 0] = np.nan
+            yield spread
 
 
 def choose_gamma(

@@ -22,7 +22,7 @@ def falsify(labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
 
 
 class Trial(NamedTuple):
-    """One table of labels, and for each share p the rows whose labels are dropped."""
+    """One table of labels, and the rows whose labels are dropped at each share p, largest first."""
 
     run: int
     false_labels: bool
@@ -38,15 +38,17 @@ def trials(
     runs: int,
     seed: int,
 ) -> Iterator[Trial]:
-    """Whole groups are dropped, so that a repeat of an eye can't hand its label back."""
+    """Whole groups are dropped, so that a repeat of an eye can't hand its label back.
+
+    A run drops groups in one order, so that its curve shows p and not a new draw at each point.
+    """
     names, codes = np.unique(groups, return_inverse=True)
     for run in range(runs):
         rng = generator(seed, "dropping", run)
+        places = rng.permutation(len(names))[codes]
         dropped = {
-            share: (
-                rng.permutation(len(names)) < np.clip(round(share * len(names)), 1, len(names) - 1)
-            )[codes]
-            for share in shares
+            share: places < np.clip(round(share * len(names)), 1, len(names) - 1)
+            for share in sorted(shares, reverse=True)
         }
         yield Trial(run, False, labels, dropped)
         yield Trial(run, True, falsify(labels, false_count, rng), dropped)
@@ -58,9 +60,9 @@ def drop_and_recover(
     """Each category's scores on the dropped rows, against their true labels."""
     keys, counts = [], []
     for trial in planned:
-        spread = Spreader(diffusion, trial.labels)
-        for share, dropped in trial.dropped.items():
-            counts.append(outcomes(truth[dropped], spread(~dropped)[dropped]).sum(0))
+        found = Spreader(diffusion, trial.labels).growing(~each for each in trial.dropped.values())
+        for (share, dropped), spread in zip(trial.dropped.items(), found, strict=True):
+            counts.append(outcomes(truth[dropped], spread[dropped]).sum(0))
             keys += [(trial.false_labels, share, trial.run, label) for label in categories]
     curves = pd.DataFrame(keys, columns=["false_labels", "p", "run", "label"])
     return curves.assign(**scores(np.vstack(counts)))
