@@ -82,7 +82,7 @@ def measure(inputs: Inputs) -> list[Row]:
         peers.append(("embedding_pytorch", "PyTorch", in_torch, same))
         peers.append(("embedding_onnx", "ONNX Runtime", in_onnx, same))
     else:
-        print('PyTorch and ONNX Runtime are left out. They need `pip install ".[runtimes]"`.')
+        print('PyTorch and ONNX Runtime are left out. They need `pip install -e ".[runtimes]"`.')
     rows = []
     for name, title, peer, about in peers:
         theirs, batch_size = _at_best_batch(peer, files, inputs.cores)

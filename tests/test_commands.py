@@ -128,7 +128,20 @@ def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
     features = pool(saved.backbone.views(prepare(pixels.astype(np.uint8), saved.preparation)))
     np.testing.assert_allclose(
         features[5::53],
-        [0.6617, 1.0998, -0.0698, -0.3815, 0.9275, 2.9057, 0.6564, 0.5169, -0.0775, -0.0228, 0.0835, 0.2455],
+        [
+            0.6617,
+            1.0998,
+            -0.0698,
+            -0.3815,
+            0.9275,
+            2.9057,
+            0.6564,
+            0.5169,
+            -0.0775,
+            -0.0228,
+            0.0835,
+            0.2455,
+        ],
         atol=5e-4,
     )
     head = {

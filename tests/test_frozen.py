@@ -17,6 +17,7 @@ from deepreap.learners.decisions import best_f2_threshold, logistic_line, sensit
 from deepreap.learners.familiarity import fit_familiarity
 from deepreap.learners.frozen import Design, FrozenLearner, fit_with_repeats, scores_together
 from deepreap.learners.pooling import Covariance, FeatureMap, pool
+from deepreap.learners.ridge import KernelRidge
 
 LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
 
@@ -42,9 +43,7 @@ def test_the_low_rank_fit_is_exact_when_every_row_is_a_landmark():
     images, rows = clustered_images(), np.arange(200)
     points = images.inputs / 8
     exact, low_rank = (
-        pairwise.KernelRidge(points, 0.5, limit).solve(
-            rows, images.labels[rows], images.groups[rows], 0.2
-        )
+        KernelRidge(points, 0.5, limit).solve(rows, images.labels[rows], images.groups[rows], 0.2)
         for limit in (1000, 10)
     )
     kernel = pairwise.rbf(points, points, 0.5)
@@ -56,20 +55,23 @@ def test_a_tied_fit_minimises_its_stated_loss():
     images = clustered_images(60)
     eyes = np.r_[np.arange(45) // 3, np.arange(45, 60)]
     points, rows = images.inputs / 8, np.arange(0, 60, 2)
-    ridge = pairwise.KernelRidge(points, 0.5)
-    ridge.tie(eyes, 0.05)
-    weights, predicted = ridge.solve(rows, images.labels[rows], eyes[rows], 0.2)
+    ridge = KernelRidge(points, 0.5)
+    groups = eyes // 2
+    ridge.tie(eyes, groups, 0.05)
+    weights, predicted = ridge.solve(rows, images.labels[rows], groups[rows], 0.2)
     kernel, same = rbf_kernel(points.astype(float), gamma=0.5), eyes[:, None] == eyes
 
-    def least_squares(rows):
-        from_means = np.eye(60) - same / same.sum(1, keepdims=True)
+    def least_squares(without=None):
+        rows = np.flatnonzero((np.arange(60) % 2 == 0) & (groups != without))
+        from_means = (np.eye(60) - same / same.sum(1, keepdims=True)) * (groups != without)
         terms = [kernel[rows] / 0.2**0.5, from_means @ kernel / 0.05**0.5, sqrtm(kernel).real]
         wanted = np.vstack([images.labels[rows] / 0.2**0.5, np.zeros((120, 4))])
         return kernel @ np.linalg.lstsq(np.vstack(terms), wanted)[0]
 
-    np.testing.assert_allclose(kernel @ weights, least_squares(rows), atol=1e-4)
-    np.testing.assert_allclose(predicted[1::2], least_squares(rows)[1::2], atol=1e-4)
-    np.testing.assert_allclose(predicted[[0, 2]], least_squares(rows[2:])[[0, 2]], atol=1e-4)
+    np.testing.assert_allclose(kernel @ weights, least_squares(), atol=1e-4)
+    np.testing.assert_allclose(predicted[1::2], least_squares()[1::2], atol=1e-4)
+    left_out = [least_squares(groups[row])[row] for row in rows]
+    np.testing.assert_allclose(predicted[rows], left_out, atol=1e-4)
 
 
 def test_unlabelled_repeats_teach_what_the_camera_changes():

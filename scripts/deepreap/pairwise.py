@@ -67,93 +67,16 @@ def low_rank_map(
     return rbf_times(points, landmarks, gamma, whitening), whitening
 
 
-def _inverse(matrix: np.ndarray, shift: float = 0) -> np.ndarray:
-    """Of a positive definite matrix, with `shift` added to its diagonal."""
-    shifted = matrix.astype(np.float64)
+def positive_inverse(matrix: np.ndarray, shift: float = 0) -> np.ndarray:
+    """Of a positive definite matrix, with `shift` added to its diagonal. It may overwrite `matrix`."""
+    shifted = matrix.astype(np.float64, "C", copy=False)
     shifted.flat[:: len(matrix) + 1] += shift
-    upper = linalg.lapack.dpotri(linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False))[
-        0
-    ]
+    root = linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False)
     # In row order: a sparse product would otherwise copy it on every call.
-    return np.ascontiguousarray(upper.T + np.triu(upper, 1))
-
-
-def _groups_by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
-    """Row numbers as (groups, size) arrays, so that groups of one size are solved together."""
-    order = np.argsort(groups, kind="stable")
-    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
-    return (order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes))
-
-
-def _from_group_means(groups: np.ndarray) -> sparse.csr_array:
-    """The matrix that gives, for each row that is not alone in its group, its value less the mean."""
-    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    members = sparse.csr_array((sizes[codes] ** -0.5, (np.arange(len(codes)), codes)))
-    centring = sparse.eye_array(len(codes), format="csr") - members @ members.T
-    return centring[sizes[codes] > 1].astype(np.float32)
-
-
-class KernelRidge:
-    """Kernel ridge regression that also gives each row's prediction from all other groups.
-
-    With H the matrix that maps targets to fitted values, the residuals of group g when it is
-    left out are (I - H)_gg⁻¹ times its ordinary residuals. So no fold is ever refitted.
-    """
-
-    def __init__(self, points: np.ndarray, gamma: float, exact_rows: int = EXACT_ROWS) -> None:
-        self._is_exact = len(points) <= exact_rows
-        self._ties: tuple[sparse.csr_array, np.ndarray, np.ndarray] | None = None
-        if self._is_exact:
-            self.support: slice | np.ndarray = slice(None)
-            self.kernel = rbf(points, points, gamma)
-        else:
-            self.support = landmark_rows(len(points))
-            self._mapped, self._whitening = low_rank_map(points, points[self.support], gamma)
-
-    def tie(self, sets: np.ndarray, slack: float) -> None:
-        """Also penalise each row's squared distance from its set's mean prediction, over `slack`.
-
-        That needs no targets, and only changes the kernel (Sindhwani et al., 2005). A low-rank fit
-        has targets enough, and is left as it is.
-        """
-        if self._is_exact and (centring := _from_group_means(sets)).shape[0]:
-            differences = centring @ self.kernel
-            among = centring @ differences.T + slack * np.eye(len(differences), dtype=np.float32)
-            root = linalg.cholesky(among, lower=True)
-            explained = linalg.solve_triangular(root, differences, lower=True)
-            self.kernel -= explained.T @ explained
-            self._ties = centring, root, explained
-
-    def solve(
-        self, rows: np.ndarray, targets: np.ndarray, groups: np.ndarray, penalty: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit on `rows`. Return the weights of the `support` points, and every point's prediction.
-
-        For one of `rows`, that is the prediction with its group left out.
-        """
-        if self._is_exact:
-            inverse = _inverse(self.kernel[rows][:, rows], penalty)
-            weights = np.zeros((len(self.kernel), targets.shape[1]))
-            weights[rows] = residuals = inverse @ targets
-            rough = weights.astype(self.kernel.dtype)
-            predicted = (self.kernel @ rough).astype(float)
-            if self._ties:
-                centring, root, explained = self._ties
-                weights -= centring.T @ linalg.solve_triangular(root.T, explained @ rough)
-        else:
-            mapped = self._mapped[rows]
-            projected = mapped @ _inverse(mapped.T @ mapped, penalty).astype(mapped.dtype)
-            slopes = projected.T @ targets.astype(mapped.dtype)
-            weights, predicted = self._whitening @ slopes, (self._mapped @ slopes).astype(float)
-            residuals = targets - predicted[rows]
-        for members in _groups_by_size(groups):
-            if self._is_exact:
-                blocks = inverse[members[:, :, None], members[:, None]]
-            else:
-                blocks = np.eye(members.shape[1]) - projected[members] @ mapped[members].mT
-            left_out = targets[members] - np.linalg.solve(blocks, residuals[members])
-            predicted[rows[members]] = left_out
-        return weights, predicted
+    inverse = linalg.lapack.dpotri(root, overwrite_c=True)[0].T
+    for row in range(len(inverse)):
+        inverse[row, row:] = inverse[row:, row]
+    return inverse
 
 
 class Diffusion(Protocol):
@@ -185,18 +108,19 @@ class Graph:
 
     def __init__(self, points: np.ndarray, exact_rows: int = EXACT_ROWS) -> None:
         if len(points) <= exact_rows:
-            self._distances = squared_distances(points, points).astype(np.float64)
+            self._distances: np.ndarray | sparse.csr_array = squared_distances(points, points)
         else:
             self._distances = _neighbour_distances(points)
 
     def diffusion(self, gamma: float, alpha: float) -> Diffusion:
         """Equations 1 to 4. The limit of equation 3 is (1 - α)(I - αL)⁻¹ Y(0)."""
         if isinstance(self._distances, np.ndarray):
-            affinity = np.exp(-gamma * self._distances)
-            np.fill_diagonal(affinity, 0)
+            affinity = np.multiply(self._distances, -gamma, dtype=np.float64)
+            np.fill_diagonal(np.exp(affinity, out=affinity), 0)
             scale = _degree_scale(affinity)
-            affinity *= -alpha * scale[:, None] * scale
-            limit = _inverse(affinity, 1)
+            affinity *= -alpha * scale
+            affinity *= scale[:, None]
+            limit = positive_inverse(affinity, 1)
             return lambda seeds: seeds @ limit
         near = self._distances.copy()
         near.data = np.exp(-gamma * near.data)

@@ -12,7 +12,8 @@ from scipy import linalg
 
 from deepreap.data.dataset import Images
 from deepreap.learners.decisions import Decisions, fit_decisions
-from deepreap.pairwise import EXACT_ROWS, KernelRidge, rbf, rbf_times
+from deepreap.learners.ridge import KernelRidge
+from deepreap.pairwise import EXACT_ROWS, rbf, rbf_times
 
 # A share of the penalty: two photographs of an eye differ less than a score and its label.
 _REPEAT_SLACK = 0.25
@@ -120,7 +121,7 @@ class Design:
         self.ridge = KernelRidge(points, learner.settings["gamma"], exact_rows)
         self._support = points[self.ridge.support]
         self.eyes = np.arange(len(images)) if eyes is None else eyes
-        self.ridge.tie(self.eyes, _REPEAT_SLACK * learner.settings["penalty"])
+        self.ridge.tie(self.eyes, images.groups, _REPEAT_SLACK * learner.settings["penalty"])
 
     def fit(self, labels: np.ndarray) -> FrozenModel:
         settings, known = self.learner.settings, ~np.isnan(labels)
