@@ -54,11 +54,12 @@ class Collection:
     def __init__(self, photographs: str, groups: str, inputs: str) -> None:
         self._rows = read_table(photographs).set_index("image").position
         self._groups = read_groups(groups)
-        self._inputs = np.load(inputs, mmap_mode="r")
+        self._inputs = inputs
 
     def pick(self, labels: pd.DataFrame) -> Images:
         names = labels.index
-        inputs = np.asarray(self._inputs[self._rows[names].to_numpy()])
+        # Mapped anew each time, so that the file's pages don't count against the job's memory.
+        inputs = np.asarray(np.load(self._inputs, mmap_mode="r")[self._rows[names].to_numpy()])
         return Images(
             names.to_numpy(),
             inputs,

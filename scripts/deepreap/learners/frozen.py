@@ -152,7 +152,8 @@ def fit_with_repeats(
     is_repeat = eyes[[*labelled.names, *unlabelled.names]].duplicated(keep=False)
     rows = np.flatnonzero(is_repeat[unlabelled.names])
     rows = rows[np.argsort(eyes[unlabelled.names[rows]].to_numpy(), kind="stable")]
-    images = labelled + unlabelled[rows[: max(EXACT_ROWS - len(labelled), 0)]]
+    room = EXACT_ROWS - len(labelled)
+    images = labelled + unlabelled[rows[:room]] if room > 0 else labelled
     return Design(learner, images, eyes[images.names].to_numpy()).fit(images.labels)
 
 
