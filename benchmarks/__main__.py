@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.timing import Inputs, Row, run_one
-from deepreap.files import write_table
+from deepreap.io.files import write_table
 
 NAMES = ("embedding", "grouping", "spreading", "mlp_fit", "genetic_search", "study")
 

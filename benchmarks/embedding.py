@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.samples import photographs
 from benchmarks.timing import Inputs, Row, timed
-from deepreap.data.decoding import decode
-from deepreap.data.preparation import prepare
-from deepreap.learners.backbone import Backbone, patches_to_run
-from deepreap.learners.convolutional import IMAGENET_MEAN, IMAGENET_STD
-from deepreap.learners.export import DINOV2_DEPTHS
-from deepreap.learners.weights import find_weights
+from deepreap.encoders.convolutional import IMAGENET_MEAN, IMAGENET_STD
+from deepreap.encoders.export import DINOV2_DEPTHS
+from deepreap.encoders.preparation import prepare
+from deepreap.encoders.runtime import Backbone, patches_to_run
+from deepreap.encoders.weights import find_weights
+from deepreap.io.decoding import decode
 
 COUNT, WIDTH, BLOCKS = 96, 384, max(DINOV2_DEPTHS["dinov2_small"])
 # Takes scaled pixels and a batch size.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from deepreap.commands.cli import workflow_folder
+from deepreap.cli.main import workflow_folder
+from deepreap.cohort.dataset import Collection, Images, read_eyes
 from deepreap.configuration import complete_config
-from deepreap.data.dataset import Collection, Images, read_eyes
 
 DEFAULT_HEAD = complete_config({}, workflow_folder() / "config")["frozen"]
 

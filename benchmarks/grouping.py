@@ -8,12 +8,12 @@ import numpy as np
 
 from benchmarks.samples import photographs
 from benchmarks.timing import Inputs, Row, timed
-from deepreap.data.decoding import decode
-from deepreap.data.framing import brightest_channel
-from deepreap.data.groups import join_groups
-from deepreap.data.keypoints import find_keypoints
-from deepreap.data.preparation import frame
-from deepreap.data.same_eye import candidate_pairs, same_eye_pairs
+from deepreap.cohort.groups import join_groups
+from deepreap.cohort.keypoints import find_keypoints
+from deepreap.cohort.same_eye import candidate_pairs, same_eye_pairs
+from deepreap.encoders.preparation import frame
+from deepreap.io.decoding import decode
+from deepreap.io.framing import brightest_channel
 
 COUNT = 400
 

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from deepreap.data.dataset import read_part
-from deepreap.data.decoding import decode
-from deepreap.data.framing import brightest_channel
-from deepreap.data.listing import list_files
-from deepreap.data.preparation import frame
-from deepreap.data.synthetic import LESION_RADIUS
-from deepreap.explain.heat_maps import heat_maps
-from deepreap.files import read_json, read_table
-from deepreap.learners.saved import SavedModel
+from deepreap.cohort.dataset import read_part
+from deepreap.cohort.synthetic import LESION_RADIUS
+from deepreap.encoders.preparation import frame
+from deepreap.io.decoding import decode
+from deepreap.io.files import read_json, read_table
+from deepreap.io.framing import brightest_channel
+from deepreap.io.listing import list_files
+from deepreap.models.heat_maps import heat_maps
+from deepreap.models.saved import SavedModel
 
 CACHE = "~/.cache/deepreap"
 

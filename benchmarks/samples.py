@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from benchmarks.timing import Inputs
-from deepreap.data.listing import list_files
-from deepreap.data.synthetic import synthetic_study
-from deepreap.data.tables import read_feature_table
+from deepreap.cohort.synthetic import synthetic_study
+from deepreap.io.listing import list_files
+from deepreap.io.tables import read_feature_table
 from deepreap.tabular.dataset import build_dataset
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deepreap.files import read_table, write_table
+from deepreap.io.files import read_table, write_table
 
 RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch
 represent_images spread_labels draw_additions fit_with_additions select_images gather_stages

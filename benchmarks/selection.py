@@ -16,11 +16,11 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.finished import DEFAULT_HEAD, part_of_study
-from deepreap.data.splits import combinations
-from deepreap.files import read_table, write_table
-from deepreap.learners.frozen import Design, FrozenLearner, standardisation
+from deepreap.cohort.splits import combinations
+from deepreap.io.files import read_table, write_table
+from deepreap.labelling.selection import ROUNDS, predict_from_each
 from deepreap.metrics import micro_f2
-from deepreap.reap.selection import ROUNDS, predict_from_each
+from deepreap.models.frozen import Design, FrozenLearner, standardisation
 from deepreap.report.style import MARKERS, figure
 
 # Takes the classes read so far, with NaN for the rest, and how many rows to choose.

@@ -7,7 +7,7 @@ from sklearn.semi_supervised import LabelSpreading
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Inputs, Row, timed
-from deepreap.data.splits import combinations
+from deepreap.cohort.splits import combinations
 from deepreap.metrics import outcomes, scores
 from deepreap.pairwise import Graph
 from deepreap.reap.spreading import normalised

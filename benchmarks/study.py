@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Inputs, Row, timed
-from deepreap.data.synthetic import synthetic_study
-from deepreap.learners.weights import find_weights
+from deepreap.cohort.synthetic import synthetic_study
+from deepreap.encoders.weights import find_weights
 from deepreap.reap.training_sets import first_set
 
 EPOCHS, BATCH, GENERATED_EYES = 3, 20, 3000

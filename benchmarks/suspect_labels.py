@@ -14,9 +14,9 @@ from cleanlab.multilabel_classification.rank import (
 from sklearn.metrics import average_precision_score
 
 from benchmarks.finished import DEFAULT_HEAD, part_of_study
-from deepreap.data.dataset import Images
-from deepreap.learners.frozen import FrozenLearner
-from deepreap.reap.suspects import suspect_labels
+from deepreap.cohort.dataset import Images
+from deepreap.labelling.suspects import suspect_labels
+from deepreap.models.frozen import FrozenLearner
 from deepreap.reap.underfit import falsify
 
 

@@ -24,7 +24,7 @@ _DISTRIBUTIONS = {
 }
 _OWN = {"adapter", "learning", "deepreap"}
 # Modules that the rules of an environment can reach but never load.
-_UNUSED = {"analysis": (*FINETUNE_ONLY, "learners/backbone"), "backbone": FINETUNE_ONLY}
+_UNUSED = {"analysis": (*FINETUNE_ONLY, "encoders/runtime"), "backbone": FINETUNE_ONLY}
 _NEVER_IMPORTED = {"analysis": {"huggingface_hub", "pooch"}, "backbone": {"keras_hub"}}
 # The finetune learner's rules, and the heat maps of either learner, choose their environment.
 _CHOICES = {"TRAINING_ENV": ("analysis", "training"), "EXPLAINING_ENV": ("backbone", "training")}
@@ -44,7 +44,7 @@ def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:
 def needed_modules() -> dict[str, set[str]]:
     rules = "".join(path.read_text() for path in sorted((ENVS.parent / "rules").glob("*.smk")))
     needed: dict[str, set[str]] = defaultdict(set)
-    for env, script in re.findall(r'conda:\s+(\S+).*?"../scripts/(\w+).py"', rules, re.DOTALL):
+    for env, script in re.findall(r'conda:\s+(\S+).*?"../scripts/([\w/]+).py"', rules, re.DOTALL):
         for name in _CHOICES.get(env, [Path(env.strip('"')).stem]):
             needed[name] |= imported_by(script, _UNUSED.get(name, ())) - _NEVER_IMPORTED.get(
                 name, set()

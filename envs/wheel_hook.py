@@ -4,7 +4,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-WORKFLOW = ("Snakefile", "rules", "scripts", "config", "envs", "profiles")
+WORKFLOW = ("Snakefile", "rules", "scripts", "src", "config", "envs", "profiles")
 
 
 class WorkflowHook(BuildHookInterface):

@@ -6,11 +6,13 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir.get_path_or_uri(secret_free=True))).absolute().parent
-sys.path.insert(0, str(ROOT / "scripts"))
+# Jobs inherit this path, which is how their scripts find `adapter`.
+sys.path[:0] = [str(ROOT / "src"), str(ROOT / "scripts")]
 
 from deepreap import imports
 from deepreap.configuration import DEMO, complete_config
-from deepreap.data import batch_folders, listing
+from deepreap.cohort import batch_folders
+from deepreap.io import listing
 from deepreap.errors import MESSAGE_MARK, UserError
 
 try:

@@ -5,7 +5,7 @@ rule draw_heat_maps:
         source=f"{WORK}/source.json",
         photographs=f"{WORK}/photographs.csv",
         test=f"{WORK}/{HEADLINE}/test.csv",
-        code=library("draw_heat_maps"),
+        code=library("explain/draw_heat_maps"),
     output:
         figure4=f"{IMAGES}/patient_data/figure4.png",
         figure5=f"{IMAGES}/patient_data/figure5.png",
@@ -25,4 +25,4 @@ rule draw_heat_maps:
         cache=CACHE,
         seed=SEED,
     script:
-        "../scripts/draw_heat_maps.py"
+        "../scripts/explain/draw_heat_maps.py"

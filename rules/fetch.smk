@@ -21,7 +21,7 @@ localrules:
 rule fetch_images:
     """Find the folder of images: Kaggle's, the demo's, a zip's or the user's own."""
     input:
-        code=library("fetch_images"),
+        code=library("fetch/fetch_images"),
     output:
         source=f"{WORK}/source.json",
     log:
@@ -39,13 +39,13 @@ rule fetch_images:
         demo_eyes=config["demo_eyes"] if config["images"] == DEMO else None,
         cache=CACHE,
     script:
-        "../scripts/fetch_images.py"
+        "../scripts/fetch/fetch_images.py"
 
 
 rule fetch_weights:
     """Download a backbone's weights. One that is only compared may be out of reach."""
     input:
-        code=library("fetch_weights"),
+        code=library("fetch/fetch_weights"),
     output:
         record=weights_record("{backbone}"),
     log:
@@ -65,14 +65,14 @@ rule fetch_weights:
         not in (NETWORKS[0], config["frozen"]["backbone"]),
         cache=CACHE,
     script:
-        "../scripts/fetch_weights.py"
+        "../scripts/fetch/fetch_weights.py"
 
 
 rule fetch_table:
     """Find the table: UCI's, the demo's or the user's own."""
     input:
         table=[] if config["table"] in (None, DEMO) else config["table"],
-        code=library("fetch_table"),
+        code=library("fetch/fetch_table"),
     output:
         source=f"{TABLE}/work/source.json",
     log:
@@ -89,4 +89,4 @@ rule fetch_table:
         is_demo=config["table"] == DEMO,
         cache=CACHE,
     script:
-        "../scripts/fetch_table.py"
+        "../scripts/fetch/fetch_table.py"

@@ -5,7 +5,7 @@ rule rank_unlabelled:
         train=f"{WORK}/{HEADLINE}/train.csv",
         unlabelled=f"{WORK}/{HEADLINE}/unlabelled.csv",
         eyes=f"{WORK}/eyes.csv",
-        code=library("rank_unlabelled"),
+        code=library("labelling/rank_unlabelled"),
     output:
         ranking=f"{IMAGES}/label_next.csv",
     log:
@@ -21,7 +21,7 @@ rule rank_unlabelled:
         head=FROZEN_HEAD,
         length=config["labelling"]["listed"],
     script:
-        "../scripts/rank_unlabelled.py"
+        "../scripts/labelling/rank_unlabelled.py"
 
 
 rule find_suspect_labels:
@@ -31,7 +31,7 @@ rule find_suspect_labels:
         train=f"{WORK}/{HEADLINE}/train.csv",
         split=f"{IMAGES}/{HEADLINE}/split.csv",
         eyes=f"{WORK}/eyes.csv",
-        code=library("find_suspect_labels"),
+        code=library("labelling/find_suspect_labels"),
     output:
         suspects=f"{IMAGES}/suspect_labels.csv",
     log:
@@ -46,7 +46,7 @@ rule find_suspect_labels:
     params:
         head=FROZEN_HEAD,
     script:
-        "../scripts/find_suspect_labels.py"
+        "../scripts/labelling/find_suspect_labels.py"
 
 
 rule export_batch:
@@ -61,7 +61,7 @@ rule export_batch:
         ranking=lambda wildcards: (
             f"{IMAGES}/label_next.csv" if wildcards.purpose == "label_plan" else []
         ),
-        code=library("export_batch"),
+        code=library("labelling/export_batch"),
     output:
         note=f"{IMAGES}/{{purpose}}.txt",
     log:
@@ -81,4 +81,4 @@ rule export_batch:
         test_fraction=config["test_fraction"],
         seed=SEED,
     script:
-        "../scripts/export_batch.py"
+        "../scripts/labelling/export_batch.py"

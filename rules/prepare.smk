@@ -17,7 +17,7 @@ rule read_label_sheet:
         source=f"{WORK}/source.json",
         sheets=SHEETS,
         graded=batch_folders.filled_sheets(LABELLING),
-        code=library("read_label_sheet"),
+        code=library("prepare/read_label_sheet"),
     output:
         photographs=f"{WORK}/sheet/photographs.csv",
         labels=f"{WORK}/sheet/labels.csv",
@@ -35,7 +35,7 @@ rule read_label_sheet:
     params:
         settings=settings(*SHEET_SETTINGS),
     script:
-        "../scripts/read_label_sheet.py"
+        "../scripts/prepare/read_label_sheet.py"
 
 
 rule prepare_images:
@@ -43,7 +43,7 @@ rule prepare_images:
     input:
         source=f"{WORK}/source.json",
         after=ancient(f"{WORK}/sheet/reading.json"),
-        code=library("prepare_images"),
+        code=library("prepare/prepare_images"),
     output:
         files=f"{WORK}/files.csv",
         pictures=f"{WORK}/pictures.npy",
@@ -60,7 +60,7 @@ rule prepare_images:
         preparation=config["preparation"],
         cache=CACHE,
     script:
-        "../scripts/prepare_images.py"
+        "../scripts/prepare/prepare_images.py"
 
 
 rule check_images:
@@ -70,7 +70,7 @@ rule check_images:
         photographs=f"{WORK}/sheet/photographs.csv",
         labels=f"{WORK}/sheet/labels.csv",
         reading=f"{WORK}/sheet/reading.json",
-        code=library("check_images"),
+        code=library("prepare/check_images"),
     output:
         photographs=f"{WORK}/photographs.csv",
         labels=f"{WORK}/labels.csv",
@@ -87,7 +87,7 @@ rule check_images:
     params:
         skip=config["skip_problems"],
     script:
-        "../scripts/check_images.py"
+        "../scripts/prepare/check_images.py"
 
 
 rule embed_images:
@@ -96,7 +96,7 @@ rule embed_images:
         files=f"{WORK}/files.csv",
         weights=weights_record(config["frozen"]["backbone"]),
         after=AFTER_CHECK,
-        code=library("embed_images"),
+        code=library("prepare/embed_images"),
     output:
         features=f"{WORK}/features.npy",
     log:
@@ -113,7 +113,7 @@ rule embed_images:
         mirror=config["frozen"]["mirror"],
         cache=CACHE,
     script:
-        "../scripts/embed_images.py"
+        "../scripts/prepare/embed_images.py"
 
 
 rule match_eyes:
@@ -121,7 +121,7 @@ rule match_eyes:
     input:
         files=f"{WORK}/files.csv",
         after=AFTER_CHECK,
-        code=library("match_eyes"),
+        code=library("prepare/match_eyes"),
     output:
         eyes=f"{WORK}/eyes.npy",
     log:
@@ -136,7 +136,7 @@ rule match_eyes:
     params:
         cache=CACHE,
     script:
-        "../scripts/match_eyes.py"
+        "../scripts/prepare/match_eyes.py"
 
 
 rule group_images:
@@ -144,7 +144,7 @@ rule group_images:
     input:
         photographs=f"{WORK}/photographs.csv",
         eyes=f"{WORK}/eyes.npy",
-        code=library("group_images"),
+        code=library("prepare/group_images"),
     output:
         groups=f"{IMAGES}/groups.csv",
         eyes=f"{WORK}/eyes.csv",
@@ -158,7 +158,7 @@ rule group_images:
     resources:
         **needs(),
     script:
-        "../scripts/group_images.py"
+        "../scripts/prepare/group_images.py"
 
 
 rule split_images:
@@ -167,7 +167,7 @@ rule split_images:
         photographs=f"{WORK}/photographs.csv",
         labels=f"{WORK}/labels.csv",
         groups=f"{IMAGES}/groups.csv",
-        code=library("split_images"),
+        code=library("prepare/split_images"),
     output:
         split=f"{IMAGES}/{{split}}/split.csv",
         train=f"{WORK}/{{split}}/train.csv",
@@ -189,4 +189,4 @@ rule split_images:
         is_given=config["split_column"] is not None,
         ledgers=str(LABELLING),
     script:
-        "../scripts/split_images.py"
+        "../scripts/prepare/split_images.py"

@@ -17,7 +17,7 @@ rule fit_from_scratch:
         **training_inputs(),
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
-        code=library("fit_stage"),
+        code=library("refine/fit_stage"),
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
         model=directory(f"{WORK}/{{split}}/models/{{stage}}_{{batch}}"),
@@ -36,7 +36,7 @@ rule fit_from_scratch:
         learner=LEARNER,
         seed=SEED,
     script:
-        "../scripts/fit_stage.py"
+        "../scripts/refine/fit_stage.py"
 
 
 rule draw_additions:
@@ -47,7 +47,7 @@ rule draw_additions:
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
         ranking=f"{WORK}/{{split}}/ranking.csv",
         spread=f"{IMAGES}/{{split}}/spread_labels.csv",
-        code=library("draw_additions"),
+        code=library("refine/draw_additions"),
     output:
         refined=f"{WORK}/{{split}}/sets/refined.csv",
         control=f"{WORK}/{{split}}/sets/random_control.csv",
@@ -66,7 +66,7 @@ rule draw_additions:
         runs=config["runs"],
         seed=SEED,
     script:
-        "../scripts/draw_additions.py"
+        "../scripts/refine/draw_additions.py"
 
 
 rule fit_with_additions:
@@ -76,7 +76,7 @@ rule fit_with_additions:
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
         start=f"{WORK}/{{split}}/models/initial_{{batch}}",
-        code=library("fit_stage"),
+        code=library("refine/fit_stage"),
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
     log:
@@ -94,7 +94,7 @@ rule fit_with_additions:
         learner=LEARNER,
         seed=SEED,
     script:
-        "../scripts/fit_stage.py"
+        "../scripts/refine/fit_stage.py"
 
 
 rule select_images:
@@ -104,7 +104,7 @@ rule select_images:
         train=f"{WORK}/{{split}}/train.csv",
         eyes=f"{WORK}/eyes.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
-        code=library("select_images"),
+        code=library("refine/select_images"),
     output:
         members=f"{WORK}/{{split}}/selected/members.csv",
         predictions=f"{WORK}/{{split}}/predictions/selected.csv",
@@ -124,7 +124,7 @@ rule select_images:
         runs=min(config["runs"], 5),
         seed=SEED,
     script:
-        "../scripts/select_images.py"
+        "../scripts/refine/select_images.py"
 
 
 rule gather_stages:
@@ -136,7 +136,7 @@ rule gather_stages:
         ),
         predictions=expand(f"{WORK}/{{{{split}}}}/predictions/{{fit}}.csv", fit=FITS),
         selected=[rules.select_images.output.members] if SIZES else [],
-        code=library("gather_stages"),
+        code=library("refine/gather_stages"),
     output:
         sets=f"{IMAGES}/{{split}}/training_sets.csv",
         predictions=f"{IMAGES}/{{split}}/test_predictions.csv",
@@ -150,7 +150,7 @@ rule gather_stages:
     resources:
         **needs(2000),
     script:
-        "../scripts/gather_stages.py"
+        "../scripts/refine/gather_stages.py"
 
 
 rule validate_by_parts:
@@ -158,7 +158,7 @@ rule validate_by_parts:
     input:
         **training_inputs(),
         labels=f"{WORK}/labels.csv",
-        code=library("validate_by_parts"),
+        code=library("refine/validate_by_parts"),
     output:
         predictions=f"{IMAGES}/{{design}}_predictions.csv",
     log:
@@ -177,7 +177,7 @@ rule validate_by_parts:
         folds=config["cross_validation_folds"],
         seed=SEED,
     script:
-        "../scripts/validate_by_parts.py"
+        "../scripts/refine/validate_by_parts.py"
 
 
 rule save_model:
@@ -188,7 +188,7 @@ rule save_model:
         train=f"{WORK}/{HEADLINE}/train.csv",
         labels=f"{WORK}/labels.csv",
         backbone=weights_record(config["frozen"]["backbone"]) if IS_FROZEN else [],
-        code=library("save_model"),
+        code=library("refine/save_model"),
     output:
         **({"submission": f"{IMAGES}/submission.csv"} if IN_VIETAI_LAYOUT else {}),
         model=directory(f"{IMAGES}/model"),
@@ -208,4 +208,4 @@ rule save_model:
         mirror=config["frozen"]["mirror"],
         cache=CACHE,
     script:
-        "../scripts/save_model.py"
+        "../scripts/refine/save_model.py"

@@ -1,5 +1,5 @@
-TEMPLATES = sorted((ROOT / "scripts/deepreap/report/templates").iterdir())
-PUBLISHED = ROOT / "scripts/deepreap/report/published.yaml"
+TEMPLATES = sorted((ROOT / "src/deepreap/report/templates").iterdir())
+PUBLISHED = ROOT / "src/deepreap/report/published.yaml"
 
 
 rule describe_images:
@@ -12,7 +12,7 @@ rule describe_images:
         eyes=f"{WORK}/eyes.csv",
         pictures=f"{WORK}/pictures.npy",
         splits=expand(f"{IMAGES}/{{split}}/split.csv", split=SPLITS),
-        code=library("describe_images"),
+        code=library("report/describe_images"),
     output:
         **manuscript(
             "The images",
@@ -36,7 +36,7 @@ rule describe_images:
     params:
         splits=SPLITS,
     script:
-        "../scripts/describe_images.py"
+        "../scripts/report/describe_images.py"
 
 
 rule score_split:
@@ -53,7 +53,7 @@ rule score_split:
         sweep=f"{WORK}/{{split}}/sweep.csv",
         additions=f"{WORK}/{{split}}/additions.csv",
         published=PUBLISHED,
-        code=library("score_split"),
+        code=library("report/score_split"),
     output:
         **manuscript(
             "Deep-ReAP, {split} split",
@@ -84,7 +84,7 @@ rule score_split:
         tolerance=config["sweep"]["tolerance"],
         seed=SEED,
     script:
-        "../scripts/score_split.py"
+        "../scripts/report/score_split.py"
 
 
 rule score_clinically:
@@ -99,7 +99,7 @@ rule score_clinically:
         groups=f"{IMAGES}/groups.csv",
         photographs=f"{WORK}/photographs.csv",
         subgroups=f"{WORK}/subgroups.csv",
-        code=library("score_clinically"),
+        code=library("report/score_clinically"),
     output:
         **manuscript(
             "Clinical measures, {design}",
@@ -122,7 +122,7 @@ rule score_clinically:
         settings=config["report"],
         seed=SEED,
     script:
-        "../scripts/score_clinically.py"
+        "../scripts/report/score_clinically.py"
 
 
 rule table_results:
@@ -134,7 +134,7 @@ rule table_results:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
         published=PUBLISHED,
-        code=library("table_results"),
+        code=library("report/table_results"),
     output:
         **manuscript(
             "Table study",
@@ -161,7 +161,7 @@ rule table_results:
     resources:
         **needs(),
     script:
-        "../scripts/table_results.py"
+        "../scripts/report/table_results.py"
 
 
 rule write_patient_page:
@@ -170,7 +170,7 @@ rule write_patient_page:
         figures=rules.draw_heat_maps.output,
         lists=[f"{IMAGES}/label_next.csv", f"{IMAGES}/suspect_labels.csv"],
         templates=TEMPLATES,
-        code=library("write_patient_page"),
+        code=library("report/write_patient_page"),
     output:
         page=f"{IMAGES}/patient_data/patients.html",
     log:
@@ -183,7 +183,7 @@ rule write_patient_page:
     resources:
         **needs(),
     script:
-        "../scripts/write_patient_page.py"
+        "../scripts/report/write_patient_page.py"
 
 
 IMAGE_AGGREGATES = [
@@ -203,7 +203,7 @@ rule write_report:
         table=rules.table_results.output if "table" in STUDIES else [],
         templates=TEMPLATES,
         published=PUBLISHED,
-        code=library("write_report"),
+        code=library("report/write_report"),
     output:
         page=f"{OUT}/report.html",
     log:
@@ -224,4 +224,4 @@ rule write_report:
             "compared": COMPARED,
         },
     script:
-        "../scripts/write_report.py"
+        "../scripts/report/write_report.py"

@@ -5,7 +5,7 @@ rule represent_images:
         model=f"{WORK}/{{split}}/models/initial_{batches([0])[0]}",
         train=f"{WORK}/{{split}}/train.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
-        code=library("represent_images"),
+        code=library("spread/represent_images"),
     output:
         representations=f"{WORK}/{{split}}/representations.npy",
     log:
@@ -20,7 +20,7 @@ rule represent_images:
     params:
         learner=LEARNER,
     script:
-        "../scripts/represent_images.py"
+        "../scripts/spread/represent_images.py"
 
 
 rule spread_labels:
@@ -31,7 +31,7 @@ rule spread_labels:
         train=f"{WORK}/{{split}}/train.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
         groups=f"{IMAGES}/groups.csv",
-        code=library("spread_labels"),
+        code=library("spread/spread_labels"),
     output:
         curves=f"{IMAGES}/{{split}}/pll_curves.csv",
         ranking=f"{WORK}/{{split}}/ranking.csv",
@@ -53,4 +53,4 @@ rule spread_labels:
         runs=config["runs"],
         seed=SEED,
     script:
-        "../scripts/spread_labels.py"
+        "../scripts/spread/spread_labels.py"

@@ -8,7 +8,7 @@ rule estimate_time:
     """Say how long the finetune learner's plan will take, before it starts."""
     input:
         labels=f"{WORK}/labels.csv",
-        code=library("estimate_time"),
+        code=library("sweep/estimate_time"),
     output:
         estimate=f"{WORK}/time_estimate.txt",
     log:
@@ -28,7 +28,7 @@ rule estimate_time:
         categories=config["additions"]["categories"],
         splits=len(SPLITS),
     script:
-        "../scripts/estimate_time.py"
+        "../scripts/sweep/estimate_time.py"
 
 
 rule sweep_fractions:
@@ -36,7 +36,7 @@ rule sweep_fractions:
     input:
         **training_inputs(),
         train=f"{WORK}/{{split}}/train.csv",
-        code=library("sweep_fractions"),
+        code=library("sweep/sweep_fractions"),
     output:
         counts=f"{WORK}/{{split}}/sweep/{{batch}}.csv",
     log:
@@ -55,7 +55,7 @@ rule sweep_fractions:
         repeats_last=config["sweep"]["repeats_last"],
         seed=SEED,
     script:
-        "../scripts/sweep_fractions.py"
+        "../scripts/sweep/sweep_fractions.py"
 
 
 rule compare_network:
@@ -63,7 +63,7 @@ rule compare_network:
     input:
         unpack(lambda wildcards: training_inputs(wildcards.backbone)),
         train=f"{WORK}/{HEADLINE}/train.csv",
-        code=library("compare_network"),
+        code=library("sweep/compare_network"),
     output:
         score=f"{WORK}/comparison/{{backbone}}-{{rate}}.json",
     log:
@@ -81,14 +81,14 @@ rule compare_network:
         learner=LEARNER,
         seed=SEED,
     script:
-        "../scripts/compare_network.py"
+        "../scripts/sweep/compare_network.py"
 
 
 rule summarise_sweep:
     """The sweep's curve, with intervals."""
     input:
         counts=expand(f"{WORK}/{{{{split}}}}/sweep/{{batch}}.csv", batch=batches(FRACTIONS)),
-        code=library("summarise_sweep"),
+        code=library("sweep/summarise_sweep"),
     output:
         sweep=f"{WORK}/{{split}}/sweep.csv",
     log:
@@ -103,7 +103,7 @@ rule summarise_sweep:
     params:
         seed=SEED,
     script:
-        "../scripts/summarise_sweep.py"
+        "../scripts/sweep/summarise_sweep.py"
 
 
 rule draw_initial_set:
@@ -112,7 +112,7 @@ rule draw_initial_set:
         train=f"{WORK}/{{split}}/train.csv",
         groups=f"{IMAGES}/groups.csv",
         sweep=f"{WORK}/{{split}}/sweep.csv" if IS_AUTO else [],
-        code=library("draw_initial_set"),
+        code=library("sweep/draw_initial_set"),
     output:
         initial=f"{WORK}/{{split}}/sets/initial.csv",
         full=f"{WORK}/{{split}}/sets/full.csv",
@@ -132,4 +132,4 @@ rule draw_initial_set:
         runs=1 if IS_FROZEN else config["runs"],
         seed=SEED,
     script:
-        "../scripts/draw_initial_set.py"
+        "../scripts/sweep/draw_initial_set.py"

@@ -5,7 +5,7 @@ rule read_feature_table:
     """Read the table, say how it was treated, and assign its rows to outer folds."""
     input:
         source=f"{TABLE}/work/source.json",
-        code=library("read_feature_table"),
+        code=library("table/read_feature_table"),
     output:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
@@ -24,14 +24,14 @@ rule read_feature_table:
         folds=len(FOLDS),
         seed=SEED,
     script:
-        "../scripts/read_feature_table.py"
+        "../scripts/table/read_feature_table.py"
 
 
 rule table_fold:
     """Run the whole search, and every other model, inside one outer fold."""
     input:
         data=f"{TABLE}/work/data.npz",
-        code=library("table_fold"),
+        code=library("table/table_fold"),
     output:
         predictions=f"{TABLE}/work/fold_{{fold}}.csv",
         found=f"{TABLE}/work/fold_{{fold}}.json",
@@ -48,7 +48,7 @@ rule table_fold:
         settings=config["table_study"],
         seed=SEED,
     script:
-        "../scripts/table_fold.py"
+        "../scripts/table/table_fold.py"
 
 
 rule table_model:
@@ -56,7 +56,7 @@ rule table_model:
     input:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
-        code=library("table_model"),
+        code=library("table/table_model"),
     output:
         model=directory(f"{TABLE}/model"),
         found=f"{TABLE}/work/final.json",
@@ -73,4 +73,4 @@ rule table_model:
         settings=config["table_study"],
         seed=SEED,
     script:
-        "../scripts/table_model.py"
+        "../scripts/table/table_model.py"

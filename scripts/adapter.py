@@ -9,8 +9,8 @@ from pathlib import Path
 from traceback import print_exc
 from typing import Any, Protocol
 
-# Snakemake puts its own site-packages ahead of this folder, where an installed copy would win.
-sys.path.insert(0, str(Path(__file__).parent))
+# Snakemake puts its own site-packages first, where an installed copy would win.
+sys.path.insert(0, str(Path(__file__).parent.parent / "src"))
 # Jobs spread pictures over their own threads, so OpenCV must not add more.
 os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 

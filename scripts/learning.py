@@ -2,9 +2,9 @@
 
 from adapter import Job
 
-from deepreap.data.dataset import Collection
-from deepreap.learners.choice import make_learner
-from deepreap.learners.interface import Learner
+from deepreap.cohort.dataset import Collection
+from deepreap.models.choice import make_learner
+from deepreap.models.interface import Learner
 
 
 def collection(job: Job) -> Collection:

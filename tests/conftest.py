@@ -12,9 +12,9 @@ import yaml
 from hypothesis import settings
 from safetensors.numpy import save_file
 
+from deepreap.cohort.dataset import Images
+from deepreap.cohort.synthetic import write_synthetic_study
 from deepreap.configuration import complete_config
-from deepreap.data.dataset import Images
-from deepreap.data.synthetic import write_synthetic_study
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "tests/tiny.yaml"
@@ -43,7 +43,7 @@ def snakemake(folder, *arguments, check=True, root=ROOT, cores=2, **options):
 
 
 def copy_workflow(folder):
-    for part in ("rules", "scripts", "config", "envs", "profiles"):
+    for part in ("rules", "scripts", "src", "config", "envs", "profiles"):
         shutil.copytree(ROOT / part, folder / part)
     shutil.copy2(ROOT / "Snakefile", folder)
     return folder

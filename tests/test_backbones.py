@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 from benchmarks.heat_maps import peak_hits
-from deepreap.data.dataset import Images
-from deepreap.data.decoding import decode
-from deepreap.data.preparation import prepare
-from deepreap.data.synthetic import LESIONS, draw_eye, photograph, write_synthetic_study
-from deepreap.files import read_table
-from deepreap.learners.backbone import Backbone, patches_to_run
-from deepreap.learners.convolutional import IMAGENET_MEAN, IMAGENET_STD, convolutional_backbone
-from deepreap.learners.export import keras_backbone
-from deepreap.learners.frozen import FrozenLearner
-from deepreap.learners.saved import SavedModel, save_image_model
-from deepreap.learners.weights import find_weights
+from deepreap.cohort.dataset import Images
+from deepreap.cohort.synthetic import LESIONS, draw_eye, photograph, write_synthetic_study
+from deepreap.encoders.convolutional import IMAGENET_MEAN, IMAGENET_STD, convolutional_backbone
+from deepreap.encoders.export import keras_backbone
+from deepreap.encoders.preparation import prepare
+from deepreap.encoders.runtime import Backbone, patches_to_run
+from deepreap.encoders.weights import find_weights
+from deepreap.io.decoding import decode
+from deepreap.io.files import read_table
+from deepreap.models.frozen import FrozenLearner
+from deepreap.models.saved import SavedModel, save_image_model
 
 CACHE = "~/.cache/deepreap"
 PREPARATION = {"size": 224, "crop": True}

@@ -11,11 +11,11 @@ from conftest import finished
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from deepreap.data.preparation import prepare
-from deepreap.data.vietai import submission
-from deepreap.files import read_json, read_table, write_table
-from deepreap.learners.pooling import pool
-from deepreap.learners.saved import SavedModel
+from deepreap.cohort.vietai import submission
+from deepreap.encoders.pooling import pool
+from deepreap.encoders.preparation import prepare
+from deepreap.io.files import read_json, read_table, write_table
+from deepreap.models.saved import SavedModel
 
 
 @pytest.fixture

@@ -78,7 +78,7 @@ def test_the_wheel_runs_its_own_copy_of_the_workflow(tmp_path):
         assert not [name for name in archive.namelist() if "__pycache__" in name]
         archive.extractall(tmp_path / "site")
     # The installed library is ahead on the path. A job that used it would fail.
-    (tmp_path / "site/deepreap/data/debrecen.py").write_text("raise SystemExit('the wrong copy')")
+    (tmp_path / "site/deepreap/io/debrecen.py").write_text("raise SystemExit('the wrong copy')")
     command = [
         sys.executable,
         "-m",

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from conftest import default_config, finished
 
-from deepreap.data.dataset import Images
-from deepreap.explain.finetuned import finetuned_cams
-from deepreap.learners import convolutional, finetune
-from deepreap.learners.batches import Batches
-from deepreap.learners.finetune import FinetuneLearner, known_cross_entropy
+from deepreap.cohort.dataset import Images
+from deepreap.encoders import convolutional
+from deepreap.models import finetune
+from deepreap.models.batches import Batches
+from deepreap.models.finetune import FinetuneLearner, known_cross_entropy
+from deepreap.models.finetuned_heat import finetuned_cams
 
 CONFIG = default_config()
 SETTINGS = CONFIG["finetune"] | {
@@ -133,7 +134,7 @@ def test_an_epoch_holds_every_image_and_differs_from_the_next(squares):
 
 def test_a_job_that_asked_for_a_gpu_and_sees_none_stops(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    script = "from deepreap.learners.devices import configure; configure(1, gpu=True)"
+    script = "from deepreap.models.devices import configure; configure(1, gpu=True)"
     assert (
         "UserError: This job asked for a GPU"
         in finished([sys.executable, "-c", script], check=False).stdout
@@ -141,7 +142,7 @@ def test_a_job_that_asked_for_a_gpu_and_sees_none_stops(monkeypatch):
 
 
 def test_no_two_jobs_hold_one_card(tmp_path):
-    script = "import sys, pathlib; from deepreap.learners.devices import claim_card; "
+    script = "import sys, pathlib; from deepreap.models.devices import claim_card; "
     script += "print(claim_card(2, pathlib.Path(sys.argv[1])), flush=True); input()"
 
     def start():

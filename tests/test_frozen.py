@@ -12,12 +12,12 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from deepreap import pairwise
-from deepreap.explain.frozen import frozen_cams, place_effects
-from deepreap.learners.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
-from deepreap.learners.familiarity import fit_familiarity
-from deepreap.learners.frozen import Design, FrozenLearner, fit_with_repeats, scores_together
-from deepreap.learners.pooling import Covariance, FeatureMap, pool
-from deepreap.learners.ridge import KernelRidge
+from deepreap.encoders.pooling import Covariance, FeatureMap, pool
+from deepreap.models.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
+from deepreap.models.familiarity import fit_familiarity
+from deepreap.models.frozen import Design, FrozenLearner, fit_with_repeats, scores_together
+from deepreap.models.frozen_heat import frozen_cams, place_effects
+from deepreap.models.ridge import KernelRidge
 
 LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
 

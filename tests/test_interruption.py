@@ -13,7 +13,7 @@ import pandas as pd
 import psutil
 from conftest import ROOT, copy_workflow, finished, snakemake, snakemake_command
 
-from deepreap.files import read_json, read_table, write_json
+from deepreap.io.files import read_json, read_table, write_json
 
 
 def kill_when(folder, arguments, has_begun):
@@ -37,7 +37,7 @@ def kill_when(folder, arguments, has_begun):
 
 def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_path):
     shutil.make_archive(tmp_path / "served", "zip", inputs.images)
-    fetching = copy_workflow(tmp_path) / "scripts/fetch_images.py"
+    fetching = copy_workflow(tmp_path) / "scripts/fetch/fetch_images.py"
     fetching.write_text((ROOT / "tests/slow_kaggle.py").read_text() + fetching.read_text())
     from_kaggle = {"images": None, "splits": ["grouped"], "cache_dir": str(tmp_path / "cache")}
     write_json(read_json(inputs.config) | from_kaggle, tmp_path / "study.json")

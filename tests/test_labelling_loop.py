@@ -7,9 +7,9 @@ import openpyxl
 import pandas as pd
 from conftest import default_config, snakemake
 
-from deepreap.data.grading import add_graded, export_batch
-from deepreap.data.label_sheet import unlabelled
-from deepreap.files import read_table
+from deepreap.cohort.grading import add_graded, export_batch
+from deepreap.cohort.label_sheet import unlabelled
+from deepreap.io.files import read_table
 
 
 def fill_in(batch, answer):

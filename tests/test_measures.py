@@ -10,7 +10,8 @@ from scipy.special import expit, logit
 from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 
-from deepreap import clinical, metrics
+from deepreap import metrics
+from deepreap.evaluation import clinical
 from deepreap.report.cohort import shareable_levels
 from deepreap.report.findings import how_many
 from deepreap.report.style import save_table

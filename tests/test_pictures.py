@@ -7,15 +7,15 @@ import pytest
 from conftest import default_config
 from PIL import Image
 
-from deepreap.data import decoding, framing
-from deepreap.data.checking import check_photographs
-from deepreap.data.groups import join_groups
-from deepreap.data.keypoints import find_keypoints
-from deepreap.data.label_sheet import unlabelled
-from deepreap.data.preparation import frame, prepare, prepare_files
-from deepreap.data.same_eye import same_eye_pairs
-from deepreap.data.synthetic import draw_eye, photograph
+from deepreap.cohort.checking import check_photographs
+from deepreap.cohort.groups import join_groups
+from deepreap.cohort.keypoints import find_keypoints
+from deepreap.cohort.label_sheet import unlabelled
+from deepreap.cohort.same_eye import same_eye_pairs
+from deepreap.cohort.synthetic import draw_eye, photograph
+from deepreap.encoders.preparation import frame, prepare, prepare_files
 from deepreap.errors import UserError
+from deepreap.io import decoding, framing
 
 RNG = np.random.default_rng(0)
 PIXELS = photograph(draw_eye(RNG)[0], RNG)[0]

@@ -10,16 +10,16 @@ from sklearn.metrics import average_precision_score
 from sklearn.semi_supervised import LabelSpreading
 
 from deepreap import pairwise
-from deepreap.data.splits import combinations
-from deepreap.learners.frozen import Design, FrozenLearner
+from deepreap.cohort.splits import combinations
+from deepreap.evaluation.validation import hold_out_each
+from deepreap.labelling.selection import Chooser, label_next, predict_from_each, select_in_rounds
+from deepreap.labelling.suspects import suspect_labels
+from deepreap.models.frozen import Design, FrozenLearner
 from deepreap.reap.additions import draw_additions, scaled
-from deepreap.reap.selection import Chooser, label_next, predict_from_each, select_in_rounds
 from deepreap.reap.spreading import Spreader, normalised
 from deepreap.reap.step_two import step_two
-from deepreap.reap.suspects import suspect_labels
 from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
 from deepreap.reap.underfit import falsify, rank_categories, trials
-from deepreap.reap.validation import hold_out_each
 
 LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
 

@@ -8,11 +8,11 @@ from conftest import default_config
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepreap.data import sheets
-from deepreap.data.image_names import ImageNames
-from deepreap.data.label_sheet import read_label_sheet
+from deepreap.cohort.image_names import ImageNames
+from deepreap.cohort.label_sheet import read_label_sheet
 from deepreap.errors import UserError
-from deepreap.files import read_table, write_table
+from deepreap.io import sheets
+from deepreap.io.files import read_table, write_table
 
 FILES = ["a1.jpg", "b2.jpg", "sub/c3.png", "d4.jpg"]
 CLEAN = "image,DR,glaucoma,age\na1.jpg,1,0,61\nb2.jpg,0,,47\nc3.png,1,1,70\n"

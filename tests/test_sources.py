@@ -12,10 +12,10 @@ import requests
 import urllib3
 
 from deepreap.cache import ArrayStore
-from deepreap.data import archives, debrecen, listing
-from deepreap.data.kaggle_source import download_competition
+from deepreap.encoders.weights import find_weights
 from deepreap.errors import UserError
-from deepreap.learners.weights import find_weights
+from deepreap.io import archives, debrecen, listing
+from deepreap.io.kaggle_source import download_competition
 
 SECRET = "not-a-real-key-0123"
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deepreap.data import debrecen
-from deepreap.data.tables import read_feature_table
 from deepreap.errors import UserError
+from deepreap.io import debrecen
+from deepreap.io.tables import read_feature_table
 from deepreap.tabular.dataset import build_dataset
 from deepreap.tabular.folds import outer_folds
 

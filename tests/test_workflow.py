@@ -14,7 +14,7 @@ from sklearn.metrics import fbeta_score
 
 from deepreap import imports
 from deepreap.errors import UserError
-from deepreap.files import read_table, write_table
+from deepreap.io.files import read_table, write_table
 
 INTERFACE = {
     "images/groups.csv": "image,group",
@@ -114,8 +114,8 @@ def test_flipping_every_test_label_changes_no_choice_and_no_probability(study, r
 
 def test_flipping_every_label_outside_a_stage_changes_nothing_in_it(study, inputs, monkeypatch):
     """The whole chain from spreading to the refined fit, with the draws of images held fixed."""
-    from deepreap.data.dataset import Collection, read_labels
-    from deepreap.learners.frozen import FrozenLearner
+    from deepreap.cohort.dataset import Collection, read_labels
+    from deepreap.models.frozen import FrozenLearner
     from deepreap.reap.spreading import normalised
     from deepreap.reap.step_two import step_two
     from deepreap.reap.training_sets import first_set
@@ -188,17 +188,17 @@ def test_a_setting_reruns_what_depends_on_it(study, inputs, setting, reruns, sur
 @pytest.mark.parametrize(
     ("part", "first", "survives"),
     [
-        ("data/framing.py", "prepare_images", "table_fold"),
-        ("learners/frozen.py", "sweep_fractions", "embed_images"),
+        ("io/framing.py", "prepare_images", "table_fold"),
+        ("models/frozen.py", "sweep_fractions", "embed_images"),
         ("reap/underfit.py", "spread_labels", "fit_from_scratch"),
-        ("explain/frozen.py", "draw_heat_maps", "save_model"),
+        ("models/frozen_heat.py", "draw_heat_maps", "save_model"),
         ("tabular/training.py", "table_fold", "score_split"),
         ("report/image_figures.py", "score_split", "gather_stages"),
         ("report/templates/clinical.html", "write_report", "score_split"),
     ],
 )
 def test_editing_code_reruns_what_it_made(study, inputs, tmp_path, part, first, survives):
-    path = study.folder / "scripts/deepreap" / part
+    path = study.folder / "src/deepreap" / part
     shutil.copy2(path, tmp_path / "original")
     try:
         path.write_text(path.read_text() + "\n# edited\n")
@@ -213,14 +213,14 @@ def test_every_module_is_an_input_of_some_rule_and_none_imports_snakemake():
     rules = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
     tracked = {
         path
-        for script in re.findall(r'library\("(\w+)"\)', rules)
+        for script in re.findall(r'library\("([\w/]+)"\)', rules)
         for path in imports.library(script)
     }
-    library = ROOT / "scripts/deepreap"
+    library = ROOT / "src/deepreap"
     untracked = {
         path
         for path in library.rglob("[!_]*.py")
-        if str(path) not in tracked and path.parent.name != "commands"
+        if str(path) not in tracked and path.parent.name != "cli"
     }
     assert {path.name for path in untracked} == {"configuration.py", "imports.py"}
     for path in tracked:

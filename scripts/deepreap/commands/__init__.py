@@ -1,1 +1,0 @@
-"""What the `deepreap` command does."""

@@ -1,1 +1,0 @@
-"""Sources, label sheets, images, tables, same-eye groups and splits."""

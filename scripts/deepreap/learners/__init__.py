@@ -1,1 +1,0 @@
-"""Backbones, the frozen and the fine-tuned learner, and the saved model."""

@@ -1,0 +1,5 @@
+"""`python -m deepreap` is the `deepreap` command."""
+
+from deepreap.cli.main import main
+
+main()

@@ -1,0 +1,156 @@
+"""The `deepreap` command. Each subcommand imports only what it needs, so that it starts quickly."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deepreap.errors import UserError
+
+app = typer.Typer(
+    help="Deep-ReAP: a research tool, not a medical device.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+)
+
+Model = Annotated[Path, typer.Argument(help="A saved model, such as results/images/model.")]
+Out = Annotated[Path, typer.Option(help="The folder for the results.")]
+CacheDir = Annotated[Path, typer.Option(help="Where weights and prepared images are kept.")]
+WeightsDir = Annotated[
+    Path | None, typer.Option(help="Pretrained weights, instead of Hugging Face's.")
+]
+Column = Annotated[str | None, typer.Option(help="As the workflow's setting of this name.")]
+CACHE = Path("~/.cache/deepreap")
+
+
+class Preset(StrEnum):
+    best = "best"
+    demo = "demo"
+    paper = "paper"
+
+
+def workflow_folder() -> Path:
+    """A wheel carries its own copy of the workflow; a clone is one."""
+    library = Path(__file__).parents[1]
+    return library / "workflow" if (library / "workflow").is_dir() else library.parents[1]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    preset: Annotated[Preset | None, typer.Option(help="A packaged config.")] = None,
+) -> None:
+    """Run the workflow in the current folder. All other arguments go to Snakemake."""
+    root, arguments = workflow_folder(), list(context.args)
+    arguments = [
+        part
+        for each in arguments
+        for part in (each.split("=", 1) if each.startswith("--configfile") else [each])
+    ]
+    if preset:
+        # Snakemake keeps only the last --configfile, so the preset goes first in that one.
+        flags = [n for n, each in enumerate(arguments) if each in ("--configfile", "--configfiles")]
+        if not flags:
+            arguments.append("--configfile")
+        arguments.insert(
+            flags[-1] + 1 if flags else len(arguments), str(root / f"config/{preset}.yaml")
+        )
+    os.execv(
+        sys.executable,
+        [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile"), *arguments],
+    )
+
+
+@app.command()
+def predict(
+    model: Model,
+    images: Annotated[
+        Path, typer.Argument(help="An image, a folder or a zip; a table for a table's model.")
+    ],
+    out: Out,
+    explain: Annotated[bool, typer.Option("--explain", help="Also draw heat maps.")] = False,
+    cache_dir: CacheDir = CACHE,
+    weights_dir: WeightsDir = None,
+) -> None:
+    """Score images, or a table's rows, with a saved model."""
+    from deepreap.io.files import write_table
+    from deepreap.models.model_format import read_description
+
+    if read_description(model)["kind"] == "table":
+        from deepreap.tabular.saved import score_table
+
+        scored = score_table(model, images)
+        out.mkdir(parents=True, exist_ok=True)
+        write_table(scored, out / "predictions.csv")
+    else:
+        from deepreap.cli.predict import predict_images
+        from deepreap.models.saved import SavedModel
+
+        predict_images(
+            SavedModel(model, cache_dir, weights_dir, _cores()),
+            images,
+            out,
+            cache_dir.expanduser(),
+            explain,
+        )
+    print(out / "predictions.csv")
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    images: Annotated[Path, typer.Argument(help="A folder or a zip.")],
+    labels: Annotated[Path, typer.Argument(help="Their label sheet.")],
+    out: Out,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option("--map", help="'MODEL LABEL=SHEET LABEL', once for each that differs."),
+    ] = None,
+    image_column: Column = None,
+    label_columns: Column = None,
+    group_column: Column = None,
+    patient_pattern: Column = None,
+    worksheet: Column = None,
+    skip_problems: Annotated[
+        bool, typer.Option("--skip-problems", help="Leave out missing and unreadable images.")
+    ] = False,
+    cache_dir: CacheDir = CACHE,
+    weights_dir: WeightsDir = None,
+) -> None:
+    """Score a saved model, with its thresholds fixed, on another labelled set."""
+    from deepreap.cli.evaluate import evaluate_model
+    from deepreap.configuration import complete_config
+    from deepreap.models.saved import SavedModel
+
+    given = {
+        "images": str(images),
+        "labels": str(labels),
+        "cache_dir": str(cache_dir),
+        "skip_problems": skip_problems,
+    }
+    given |= {
+        "image_column": image_column,
+        "label_columns": label_columns,
+        "group_column": group_column,
+    }
+    given |= {"patient_pattern": patient_pattern, "worksheet": worksheet}
+    config = complete_config(
+        {key: value for key, value in given.items() if value is not None},
+        workflow_folder() / "config",
+    )
+    evaluate_model(SavedModel(model, cache_dir, weights_dir, _cores()), config, rename or [], out)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Photographs with their patients, targets and gradings, and the splits of them."""

@@ -1,0 +1,1 @@
+"""From a photograph to features: backbones, their runtime, pooling and the cache."""

@@ -1,0 +1,91 @@
+"""Convert a Keras backbone to OpenVINO's format, once, into the cache."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from deepreap.cache import atomic, fingerprint
+from deepreap.encoders.weights import Weights
+from deepreap.errors import UserError
+
+# Of 12 blocks. The last ones add nothing on retinas, and are never run.
+DINOV2_DEPTHS = {"dinov2_small": (6, 8), "dinov2_base": (6, 8, 10)}
+INCEPTION_BLOCKS = ("mixed0", "mixed2", "mixed3", "mixed5", "mixed7")
+_HERE = Path(__file__)
+
+
+def import_openvino() -> Any:
+    # Importing OpenVINO reports usage to Intel unless its telemetry package is out of reach.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    return openvino
+
+
+def keras_backbone(backbone: str, file: str, size: int) -> Any:
+    """The model whose outputs the frozen learner pools."""
+    import keras
+
+    from deepreap.encoders.convolutional import convolutional_backbone
+    from deepreap.encoders.dinov2 import dinov2
+
+    if backbone in DINOV2_DEPTHS:
+        return dinov2(file, size, DINOV2_DEPTHS[backbone])
+    whole = convolutional_backbone(backbone, file, size)
+    return keras.Model(whole.input, [whole.get_layer(name).output for name in INCEPTION_BLOCKS])
+
+
+def network_key(weights: Weights, size: int) -> str:
+    code = _HERE, _HERE.with_name("dinov2.py"), _HERE.with_name("convolutional.py")
+    return fingerprint(weights.backbone, weights.sha256, size, *code)
+
+
+def exported(weights: Weights, size: int, cache_dir: str | Path) -> Path:
+    folder = Path(cache_dir).expanduser() / "networks" / network_key(weights, size)
+    if not folder.is_dir():
+        with atomic(folder) as scratch:
+            scratch.mkdir()
+            # Keras has one backend for each process, and the caller's may be TensorFlow.
+            done = subprocess.run(
+                [
+                    sys.executable,
+                    "-m",
+                    __name__,
+                    weights.backbone,
+                    weights.file,
+                    str(size),
+                    scratch.absolute() / "network.xml",
+                ],
+                env=os.environ | {"KERAS_BACKEND": "openvino"},
+                cwd=_HERE.parents[2],
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+            if done.returncode:
+                print(done.stderr, file=sys.stderr)
+                raise UserError(
+                    f"{weights.file} could not be loaded as {weights.backbone}, or the disk is full."
+                )
+    return folder / "network.xml"
+
+
+def _export(backbone: str, file: str, size: str, target: str) -> None:
+    # Keras would spend seconds importing TensorFlow, and not use it.
+    sys.modules["tensorflow"] = None  # type: ignore[assignment]
+    openvino = import_openvino()
+    import keras
+
+    del sys.modules["tensorflow"]
+    model = keras_backbone(backbone, file, int(size))
+    signature = keras.tree.map_structure(
+        lambda x: keras.InputSpec(x.dtype, (1, *x.shape[1:])), model.input
+    )
+    model.export(target, "openvino", False, [signature])
+    # Writing gives no error on a full disk, but reading back does.
+    openvino.Core().read_model(target)
+
+
+if __name__ == "__main__":
+    _export(*sys.argv[1:])

@@ -1,0 +1,128 @@
+"""One label's clinical measures and calibration, with 95% intervals that resample patients."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from deepreap.metrics import interval, ratio, resampled_weights
+from deepreap.models.decisions import logistic_line
+
+_Z = 1.959964
+_RESAMPLES = 1000
+
+
+def weighted_measures(
+    truth: np.ndarray, probability: np.ndarray, predicted: np.ndarray, weights: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each measure, for each row of `weights`."""
+    tp, fp, fn, tn = (
+        weights @ ((truth == t) & (predicted == p)) for t, p in ((1, 1), (0, 1), (1, 0), (0, 0))
+    )
+    order = np.argsort(-probability, kind="stable")
+    ties = np.flatnonzero(np.diff(probability[order], prepend=np.inf))
+    positives, negatives = (
+        np.add.reduceat((weights * (truth == t))[:, order], ties, axis=1) for t in (1, 0)
+    )
+    found, alarms = positives.cumsum(1), negatives.cumsum(1)
+    odds = logit(probability.clip(1e-6, 1 - 1e-6))
+    has_line = 0 < truth.sum() < len(truth) and np.ptp(odds) > 0
+    return {
+        "auroc": ratio((negatives * (found - positives / 2)).sum(1), (tp + fn) * (fp + tn)),
+        "average_precision": ratio(np.nansum(positives * ratio(found, found + alarms), 1), tp + fn),
+        "sensitivity": ratio(tp, tp + fn),
+        "specificity": ratio(tn, tn + fp),
+        "ppv": ratio(tp, tp + fp),
+        "npv": ratio(tn, tn + fn),
+        "brier": weights @ (probability - truth) ** 2 / weights.sum(1),
+        "calibration_slope": logistic_line(odds, truth, weights)[:, 0]
+        if has_line
+        else np.full(len(weights), np.nan),
+    }
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    middle = share + _Z**2 / (2 * count)
+    margin = _Z * np.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
+    low, high = np.clip((middle + np.array([-margin, margin])) / (1 + _Z**2 / count), 0, 1)
+    return low, high
+
+
+def _variance(resampled: np.ndarray) -> float:
+    known = resampled[~np.isnan(resampled)]
+    return known.var() if len(known) else np.nan
+
+
+def _share_interval(share: float, resampled: np.ndarray, patients: int) -> tuple[float, float]:
+    """Wilson's interval, for as many independent cases as the resamples' variance implies.
+
+    Percentiles of resamples are too narrow near 0 and 1, and have no width at all there. Then
+    each of the `patients` behind the share counts as one case.
+    """
+    if np.isnan(share):
+        return np.nan, np.nan
+    variance = _variance(resampled)
+    return wilson(share, share * (1 - share) / variance if variance > 1e-12 else patients)
+
+
+def label_measures(
+    truth: np.ndarray, probability: np.ndarray, predicted: np.ndarray, groups: np.ndarray, seed: int
+) -> dict[str, float]:
+    counted = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0), "tn": (0, 0)}
+    row: dict[str, float] = {"images": len(truth), "positives": int(truth.sum())}
+    row |= {name: int(((truth == t) & (predicted == p)).sum()) for name, (t, p) in counted.items()}
+    blocks = [
+        weighted_measures(truth, probability, predicted, weights.astype(float))
+        for weights in resampled_weights(groups, np.random.default_rng(seed), _RESAMPLES)
+    ]
+    behind = {"specificity": truth == 0, "ppv": predicted == 1, "npv": predicted == 0}
+    for name, (value,) in weighted_measures(
+        truth, probability, predicted, np.ones((1, len(truth)))
+    ).items():
+        resampled = np.concatenate([block[name] for block in blocks])
+        if name == "brier":
+            low, high = interval(resampled)
+        elif name == "calibration_slope":
+            # A fitted slope is biased upwards, and percentiles of resamples would double that.
+            low, high = value + np.array([-_Z, _Z]) * _variance(resampled) ** 0.5
+        else:
+            low, high = _share_interval(
+                value, resampled, len(set(groups[behind.get(name, truth == 1)]))
+            )
+        row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+    return row
+
+
+def with_truth(predictions: pd.DataFrame, labels: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    """Add `truth` and `group`, and drop the rows whose label is unknown."""
+    rows, columns = (
+        labels.index.get_indexer(predictions.image),
+        labels.columns.get_indexer(predictions.label),
+    )
+    truth = np.where((rows >= 0) & (columns >= 0), labels.to_numpy(float)[rows, columns], np.nan)
+    return predictions.assign(truth=truth, group=predictions.image.map(groups)).dropna(
+        subset="truth"
+    )
+
+
+def clinical_table(scored: pd.DataFrame, least_cases: int, width: float, seed: int) -> pd.DataFrame:
+    """A row for each label of `scored`, which comes from `with_truth`.
+
+    `more_labels` is how many more random images would narrow sensitivity's interval to `width`.
+    """
+    rows = []
+    for label, own in scored.groupby("label", sort=False):
+        truth, probability, predicted = own[["truth", "probability", "predicted"]].to_numpy(float).T
+        row = label_measures(truth, probability, predicted, own.group.to_numpy(), seed)
+        fewest = min(own.group[own.truth == value].nunique() for value in (0, 1))
+        # An interval's width falls with the square root of the sample.
+        needed = len(own) * ((row["sensitivity_high"] - row["sensitivity_low"]) / width) ** 2
+        needed = np.maximum(needed, len(own) * least_cases / fewest if fewest else np.nan)
+        rows.append(
+            {
+                "label": label,
+                **row,
+                "too_few_cases": fewest < least_cases,
+                "more_labels": np.ceil(np.maximum(needed - len(own), 0)),
+            }
+        )
+    return pd.DataFrame(rows).astype({"more_labels": "Int64"})

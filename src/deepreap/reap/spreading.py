@@ -1,0 +1,55 @@
+"""Label spreading (Zhou et al., 2004), with each combination of labels as one class."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from deepreap.cohort.splits import combinations
+from deepreap.metrics import micro_f2
+from deepreap.pairwise import Diffusion, Graph
+
+
+def normalised(representations: np.ndarray) -> np.ndarray:
+    """Rows of length 1. On raw activations the kernel would underflow to zero."""
+    lengths = np.linalg.norm(representations, axis=1, keepdims=True)
+    return representations / np.where(lengths > 0, lengths, 1)
+
+
+class Spreader:
+    """Spreads one table of labels from any subset of its rows."""
+
+    def __init__(self, diffusion: Diffusion, labels: np.ndarray) -> None:
+        self._diffusion = diffusion
+        self._classes, self._codes = combinations(labels)
+
+    def __call__(self, given: np.ndarray) -> np.ndarray:
+        """Labels for every row, from those in the mask `given`. NaN where no label arrives."""
+        return next(self.growing([given]))
+
+    def growing(self, masks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """The same for masks that each hold the one before. Only the new rows are spread."""
+        shape = len(self._classes), len(self._codes)
+        weights, before = np.zeros(shape[::-1]), np.zeros(shape[1], bool)
+        for given in masks:
+            rows, before = np.flatnonzero(given & ~before), given
+            seeds = sparse.csr_array((np.ones(len(rows)), (self._codes[rows], rows)), shape)
+            weights += self._diffusion(seeds).T
+            best = weights.argmax(1)
+            spread = self._classes[best]
+            spread[weights[np.arange(len(best)), best] <= 0] = np.nan
+            yield spread
+
+
+def choose_gamma(
+    graph: Graph, labels: np.ndarray, folds: np.ndarray, gammas: Sequence[float], alpha: float
+) -> float:
+    """The γ that best recovers each fold's labels from the other folds, by micro F2."""
+
+    def recovered(gamma: float) -> float:
+        spread, found = Spreader(graph.diffusion(gamma, alpha), labels), np.empty_like(labels)
+        for fold in np.unique(folds):
+            found[folds == fold] = spread(folds != fold)[folds == fold]
+        return micro_f2(labels, found)
+
+    return gammas[0] if len(gammas) == 1 else max(gammas, key=recovered)
