@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: fetch setup demo test lint bench pins containers
+.PHONY: fetch setup demo quick test lint bench config pins containers
 
 setup: .venv/installed
 
@@ -15,6 +15,9 @@ demo: setup
 	$(BIN)/snakemake --cores all --configfile config/demo.yaml
 	@echo "Report: $(CURDIR)/results/demo/report.html"
 
+quick: setup
+	$(BIN)/pytest -m "not slow"
+
 test: setup
 	$(BIN)/pytest
 
@@ -22,11 +25,15 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --no-incremental
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
+
+config: setup
+	$(BIN)/python config/make_config.py
 
 pins: setup
 	$(BIN)/python envs/make_pins.py $(UPGRADE)

@@ -7,6 +7,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/learner.smk"
 include: "rules/containers.smk"
 include: "rules/fetch.smk"
 include: "rules/prepare.smk"
@@ -16,6 +17,7 @@ include: "rules/refine.smk"
 include: "rules/labelling.smk"
 include: "rules/explain.smk"
 include: "rules/table.smk"
+include: "rules/score.smk"
 include: "rules/report.smk"
 
 

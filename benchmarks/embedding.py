@@ -9,23 +9,25 @@ from typing import Any
 
 import keras_hub
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.samples import photographs
 from benchmarks.timing import Inputs, Row, timed
-from deepreap.encoders.convolutional import IMAGENET_MEAN, IMAGENET_STD
-from deepreap.encoders.export import DINOV2_DEPTHS
+from deepreap.backbones import BACKBONES, IMAGENET_MEAN, IMAGENET_SPREAD
+from deepreap.encoders.pooling import pool
 from deepreap.encoders.preparation import prepare
-from deepreap.encoders.runtime import Backbone, patches_to_run
+from deepreap.encoders.runtime import CompiledBackbone, patches_to_run
 from deepreap.encoders.weights import find_weights
 from deepreap.io.decoding import decode
+from deepreap.settings.images import Preparation
 
-COUNT, WIDTH, BLOCKS = 96, 384, max(DINOV2_DEPTHS["dinov2_small"])
+COUNT, WIDTH, BLOCKS = 96, 384, max(BACKBONES["dinov2_small"].pooled_blocks)
 # Takes scaled pixels and a batch size.
 Peer = Callable[[np.ndarray, int], Any]
 
 
 def _load(path: Path) -> np.ndarray:
-    return prepare(decode(path), {"size": 224, "crop": True})
+    return prepare(decode(path), Preparation(size=224))
 
 
 def _keras(folder: Path, **changes: int) -> Peer:
@@ -40,7 +42,7 @@ def _at_best_batch(peer: Peer, files: list[Path], cores: int) -> tuple[float, in
 
     def predict(batch_size: int, paths: list[Path]) -> None:
         with ThreadPoolExecutor(cores) as threads:
-            pixels = (np.stack(list(threads.map(_load, paths))) - IMAGENET_MEAN) / IMAGENET_STD
+            pixels = (np.stack(list(threads.map(_load, paths))) - IMAGENET_MEAN) / IMAGENET_SPREAD
         peer(np.vstack([pixels, pixels[:, :, ::-1]], dtype=np.float32), batch_size)
 
     def trial(batch_size: int) -> float:
@@ -60,11 +62,17 @@ def _peak_flops() -> float:
 
 def measure(inputs: Inputs) -> list[Row]:
     files, weights = photographs(inputs, COUNT), find_weights("dinov2_small", inputs.cache_dir)
-    backbone = Backbone(weights, 224, True, inputs.cache_dir, inputs.cores)
-    ours, _ = timed(lambda: list(backbone.features(files, _load)))
+    backbone = CompiledBackbone(weights, 224, True, inputs.cache_dir, inputs.cores)
+
+    def features(load: Callable[[Path], np.ndarray]) -> list[np.ndarray]:
+        """As the encoder does it, but without the cache."""
+        with threadpool_limits(1), ThreadPoolExecutor(inputs.cores) as threads:
+            return list(threads.map(lambda path: pool(backbone.views(load(path))), files))
+
+    ours, _ = timed(lambda: features(_load))
     # On a grey square no patch can be skipped.
-    unskipped, _ = timed(lambda: list(backbone.features(files, lambda path: _load(path).clip(64))))
-    tokens = np.array([len(patches_to_run(_load(path))) + 1 for path in files])
+    unskipped, _ = timed(lambda: features(lambda path: _load(path).clip(64)))
+    tokens = np.array([len(patches_to_run(_load(path), 14)) + 1 for path in files])
     flops = 2 * BLOCKS * (24 * WIDTH**2 * tokens + 4 * WIDTH * tokens**2).sum()
     peak = _peak_flops()
     note = f"{len(files) / ours:.1f} images a second, warm, on {tokens.mean() / 257:.0%} of the tokens: "

@@ -11,7 +11,6 @@ from benchmarks.timing import Inputs, Row, timed
 from deepreap.cohort.groups import join_groups
 from deepreap.cohort.keypoints import find_keypoints
 from deepreap.cohort.same_eye import candidate_pairs, same_eye_pairs
-from deepreap.encoders.preparation import frame
 from deepreap.io.decoding import decode
 from deepreap.io.framing import brightest_channel
 
@@ -19,8 +18,7 @@ COUNT = 400
 
 
 def _ours(path: Path) -> np.ndarray:
-    pixels = decode(path)
-    return find_keypoints(pixels, frame(pixels))
+    return find_keypoints(decode(path))
 
 
 def _plain_sift(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -11,31 +11,26 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from deepreap.cohort.dataset import read_part
 from deepreap.cohort.synthetic import LESION_RADIUS
-from deepreap.encoders.preparation import frame
 from deepreap.io.decoding import decode
 from deepreap.io.files import read_json, read_table
-from deepreap.io.framing import brightest_channel
+from deepreap.io.framing import brightest_channel, frame
 from deepreap.io.listing import list_files
-from deepreap.models.heat_maps import heat_maps
-from deepreap.models.saved import SavedModel
-
-CACHE = "~/.cache/deepreap"
+from deepreap.models.classifier import Classifier
 
 
-def peak_hits(saved: SavedModel, folder: Path, names: pd.Index) -> pd.Series:
+def peak_hits(model: Classifier, folder: Path, names: pd.Index) -> pd.Series:
     """For each drawn lesion of these images, whether its label's peak lies within it."""
     lesions = read_table(folder / "lesions.txt").set_index("image")
     hits = []
     for name, label, x, y in lesions[lesions.index.isin(names)].itertuples():
-        (heat,) = heat_maps(saved, decode(folder / name), [saved.labels.index(label)])
+        heat = model.explain(folder / name, label)[0].heat
         row, column = np.unravel_index(heat.argmax(), heat.shape)
         hits.append((name, np.hypot(row - y, column - x) <= LESION_RADIUS))
     return pd.DataFrame(hits).set_index(0)[1]
 
 
-def heat_on_masks(saved: SavedModel, label: str, images: Path, masks: list[Path]) -> pd.DataFrame:
+def heat_on_masks(model: Classifier, label: str, images: Path, masks: list[Path]) -> pd.DataFrame:
     """Mean heat on lesion pixels over mean heat on the retina, beside that of centred blobs."""
     rows = []
     for name in list_files(images):
@@ -57,7 +52,7 @@ def heat_on_masks(saved: SavedModel, label: str, images: Path, masks: list[Path]
             f"blob of width {width}": np.exp(-((distance / width) ** 2) / 2)
             for width in (0.1, 0.15, 0.25)
         }
-        (maps["model"],) = heat_maps(saved, pixels, [saved.labels.index(label)])
+        maps["model"] = model.explain(pixels, label)[0].heat
         retina = brightest_channel(pixels) > 20
         rows.append({key: heat[lesion].mean() / heat[retina].mean() for key, heat in maps.items()})
     return pd.DataFrame(rows)
@@ -67,17 +62,17 @@ def main(kind: str, first: str, *rest: str) -> None:
     if kind == "drawn":
         images = Path(first, "images")
         folder = Path(read_json(images / "work/source.json")["folder"])
-        test = read_part(str(images / "grouped/split.csv"), "test").index
-        hits = peak_hits(SavedModel(images / "model", CACHE, None, 1), folder, test)
+        test = pd.Index(read_table(images / "grouped/split.csv").query("part == 'test'").image)
+        hits = peak_hits(Classifier.load(images / "model"), folder, test)
         whole = hits.groupby(level=0).all()
         print(
             f"The peak is on {hits.sum()} of {len(hits)} lesions, "
             f"and on all in {whole.sum()} of {len(whole)} images."
         )
     else:
-        saved = SavedModel(Path(first), CACHE, None, 1)
+        model = Classifier.load(first)
         print(
-            heat_on_masks(saved, rest[0], Path(rest[1]), list(map(Path, rest[2:])))
+            heat_on_masks(model, rest[0], Path(rest[1]), list(map(Path, rest[2:])))
             .agg(["mean", "median", "min"])
             .T.round(2)
         )

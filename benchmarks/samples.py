@@ -9,7 +9,8 @@ from benchmarks.timing import Inputs
 from deepreap.cohort.synthetic import synthetic_study
 from deepreap.io.listing import list_files
 from deepreap.io.tables import read_feature_table
-from deepreap.tabular.dataset import build_dataset
+from deepreap.settings import Settings
+from deepreap.tabular.dataset import build_table
 
 
 def photographs(inputs: Inputs, count: int) -> list[Path]:
@@ -20,8 +21,5 @@ def photographs(inputs: Inputs, count: int) -> list[Path]:
 def table(inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
     if inputs.table is None:
         return make_classification(1147, 19, n_informative=8, flip_y=0.2, random_state=0)
-    data = build_dataset(
-        read_feature_table(inputs.table),
-        dict.fromkeys(("target_column", "positive_class", "group_column")),
-    )
+    data = build_table(read_feature_table(inputs.table), Settings())
     return data.x, data.y

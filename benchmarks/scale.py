@@ -6,12 +6,13 @@ Run `python -m benchmarks.scale OUTDIR NEW_OUTDIR COPIES`, once with 1 copy and 
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from deepreap.io.files import read_table, write_table
+from deepreap.cohort.cohort import Cohort, load_cohort, write_cohort
 
 RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch
 represent_images spread_labels draw_additions fit_with_additions select_images gather_stages
@@ -24,21 +25,29 @@ TARGETS = (
 )
 
 
+def _copied(cohort: Cohort, copies: int, rows: int) -> Cohort:
+    """Each copy has names, eyes, groups and rows of features of its own."""
+    tables = {}
+    for name in ("photographs", "gradings", "subgroups"):
+        table = getattr(cohort, name)
+        parts = [table.rename(f"{copy}_{{}}".format, level="image") for copy in range(copies)]
+        for copy, part in enumerate(parts if name == "photographs" else []):
+            part[["group", "eye", "position"]] += copy * rows
+        tables[name] = pd.concat(parts)
+    return replace(cohort, **tables)
+
+
 def enlarge(source: Path, target: Path, copies: int) -> None:
-    (target / "work").mkdir(parents=True)
+    shutil.copytree(source / "work/checked", target / "work/checked")
     features = np.load(source / "work/features.npy")
-    for name in ("groups", "work/eyes", "work/photographs", "work/labels", "work/subgroups"):
-        table = read_table(source / f"{name}.csv")
-        parts = [table.assign(image=f"{copy}_" + table.image) for copy in range(copies)]
-        for copy, part in enumerate(parts):
-            part[table.columns.intersection(["group", "eye", "position"])] += copy * len(features)
-        write_table(pd.concat(parts), target / f"{name}.csv")
+    cohort = _copied(load_cohort(source / "work/cohort.json"), copies, len(features))
+    write_cohort(cohort, target / "work/cohort.json")
+    write_cohort(cohort.without_gradings(), target / "work/catalogue.json")
     rng, jitter = np.random.default_rng(0), features.std(0) / 2
     copied = [
         features + jitter * rng.standard_normal(features.shape, np.float32) for _ in range(copies)
     ]
     np.save(target / "work/features.npy", np.vstack(copied))
-    shutil.copy(source / "work/data.json", target / "work")
 
 
 def main(source: str, outdir: str, copies: str) -> None:

@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.timing import Inputs, Row, timed
 from deepreap.cohort.synthetic import synthetic_study
 from deepreap.encoders.weights import find_weights
-from deepreap.reap.training_sets import first_set
+from deepreap.reap.training_sets import read_sets
 
 EPOCHS, BATCH, GENERATED_EYES = 3, 20, 3000
 
@@ -40,7 +40,7 @@ def measure(inputs: Inputs) -> list[Row]:
     command += ["cache_dir=cache", "splits=[grouped, random]"]
     with TemporaryDirectory() as scratch:
         ours, _ = timed(partial(subprocess.run, command, cwd=scratch, check=True))
-        initial = first_set(Path(scratch, "results/images/work/grouped/sets/initial.csv"))
+        initial = read_sets(Path(scratch, "results/images/work/grouped/sets/initial.csv"))[0]
         timings = Path(scratch, "results/timings").rglob("*.tsv")
         peak = max(pd.read_csv(path, sep="\t").max_rss.fillna(0).max() for path in timings)
     theirs = EPOCHS * _epoch_seconds(initial.fillna(0).to_numpy(np.float32))

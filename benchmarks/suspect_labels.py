@@ -13,22 +13,19 @@ from cleanlab.multilabel_classification.rank import (
 )
 from sklearn.metrics import average_precision_score
 
-from benchmarks.finished import DEFAULT_HEAD, part_of_study
-from deepreap.cohort.dataset import Images
-from deepreap.labelling.suspects import suspect_labels
-from deepreap.models.frozen import FrozenLearner
+from benchmarks.finished import part_of_study
+from deepreap.cohort.dataset import Dataset
+from deepreap.labelling.suspects import rank_labels
+from deepreap.models.head import KernelRidgeHead
 from deepreap.reap.underfit import falsify
 
 
-def one_draw(training: Images, eyes: np.ndarray, seed: int) -> dict[str, float]:
+def one_draw(training: Dataset, seed: int) -> dict[str, float]:
     given = falsify(training.labels, round(0.05 * len(training)), np.random.default_rng(seed))
     noisy, is_false = training.with_labels(given), given != training.labels
-    model = FrozenLearner(DEFAULT_HEAD).fit(noisy)
-    probabilities = model.decisions.probabilities(model.left_out)
-    ranked = suspect_labels(noisy, probabilities, eyes).pivot(
-        index="image", columns="label", values="score"
-    )
-    ours = ranked.loc[training.names, list(training.categories)].to_numpy()
+    probabilities = KernelRidgeHead().fit(noisy.inputs, given, noisy.groups).left_out_
+    ranked = rank_labels(noisy, probabilities).pivot(index="image", columns="label", values="score")
+    ours = ranked.loc[training.names, training.targets.labels].to_numpy()
     listed = [np.flatnonzero(row).tolist() for row in given]
     by_label = -np.asarray(get_label_quality_scores_per_class(listed, probabilities))
     return {
@@ -42,8 +39,8 @@ def one_draw(training: Images, eyes: np.ndarray, seed: int) -> dict[str, float]:
 
 
 def main(outdir: str) -> None:
-    training, eyes = part_of_study(outdir, "grouped", "train")
-    draws = pd.DataFrame(one_draw(training, eyes, seed) for seed in range(5))
+    training = part_of_study(outdir, "grouped", "train")
+    draws = pd.DataFrame(one_draw(training, seed) for seed in range(5))
     print(
         "Average precision over five draws:", draws.agg(["mean", "min", "max"]).T.round(3), sep="\n"
     )

@@ -1,6 +1,7 @@
-# Every setting, with its default. Change some with `--config KEY=VALUE` or `--configfile FILE`.
+# Every setting, with its default. Change some with `--config` or `--configfile`.
+# Written by `make config` from src/deepreap/settings.
 
-# ---- Your data. Name data for one study, and only that study runs. ----
+# ---- Your photographs. Name data for one study, and only that study runs. ----
 images: null # A folder or a zip. null: the VietAI competition on Kaggle.
 labels: null # A CSV, TSV or xlsx sheet. null: the one that comes with the images.
 image_column: null # One column, or two for left and right. null: found from the file names.
@@ -14,6 +15,7 @@ subgroup_columns: null # Results are also given by these columns, such as sex or
 worksheet: null # Needed when a workbook holds several tables.
 skip_problems: false # Leave out missing, unreadable and conflicting images instead of stopping.
 
+# ---- Your table ----
 table: null # An ARFF, CSV, TSV or xlsx table. null: the Debrecen table from UCI.
 target_column: null # A name, or a position from 1 if there is no header. null: see docs/table-study.md.
 positive_class: null # null: 1, yes or true; otherwise the rarer class.
@@ -21,7 +23,7 @@ table_header: null # Whether the first row names the columns. null: found from t
 
 # ---- The run ----
 seed: 0 # Moves every split and draw.
-runs: 20
+runs: 20 # How often steps 2 and 3 are repeated, with new draws.
 outdir: results
 cache_dir: ~/.cache/deepreap
 weights_dir: null # Pretrained weights as DIR/BACKBONE/model.safetensors. null: Hugging Face.
@@ -33,16 +35,16 @@ splits: null # [grouped], [random] or both. null: both for VietAI, grouped for o
 test_fraction: 0.2
 cross_validation_folds: 0 # Above 0, also cross-validate over all labelled images.
 preparation:
-  size: 224
-  crop: true
-learner: frozen # or finetune
+  size: 224 # The side of the square, in pixels.
+  crop: true # Crop to the retina, where one is found.
+learner: frozen # Or finetune.
 frozen:
-  backbone: dinov2_small # or dinov2_base, inception_v3
-  mirror: true # Average over each image and its mirror image. Set false if a label tells left from right.
-  gamma: 0.5
-  penalty: 0.2
+  backbone: dinov2_small # One of dinov2_small, dinov2_base, inception_v3.
+  mirror: true # Average over each image and its mirror image. false if a label tells left from right.
+  gamma: 0.5 # How fast the likeness of two images falls with their distance.
+  penalty: 0.2 # A larger one gives a smoother fit.
 finetune:
-  backbone: inception_v3 # or resnet50, resnet50_v2
+  backbone: inception_v3 # One of inception_v3, resnet50, resnet50_v2.
   pretrained: true
   dense_units: 512
   epochs: 8
@@ -53,29 +55,29 @@ finetune:
   zoom: 0.1
   shift: 0.1
   validation_fraction: 0.1
-comparison: # Of networks for the finetune learner: each backbone at each learning rate.
+comparison: # Of networks for the finetune learner: each at each learning rate.
   backbones: []
   learning_rates: []
 decisions:
   calibrate: true # The frozen learner always does.
   threshold: null # null: the one with the best F2, out of fold.
   sensitivity: null # If set, each label's threshold aims at this instead.
-sweep: # Step 1
+sweep: # Step 1.
   fractions: [0.2, 0.3, 0.4, 0.5, 0.6]
   validated_folds: null # Of five. null: all for frozen, one for finetune.
-  tolerance: 0.01
-  initial_fraction: 0.5 # or auto: the smallest that is within the tolerance
+  tolerance: 0.01 # How much F2 a smaller training set may lose.
+  initial_fraction: 0.5 # Or auto: the smallest that is within the tolerance.
   repeats_last: true # Within a label combination, draw new eyes before repeats.
-spreading: # Step 2
+spreading: # Step 2.
   gamma: [2, 5, 10, 20, 40] # Several: chosen by cross-validation. One number: fixed.
-  alpha: 0.2
+  alpha: 0.2 # How much an image listens to its neighbours.
   dropped: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
   false_share: 0.01 # Of the training part.
-  unflattered: true # Drop whole eyes, and only labels that D has not seen.
+  unflattered: true # Drop whole eyes, and only labels that the representation was not trained on.
   least_cases: 5 # A rarer category is not ranked.
 additions: # Step 3. The counts are for 2,748 training images, and scale with yours.
-  quotas: [50, 25, 25]
-  spread: 20
+  quotas: [50, 25, 25] # For the most under-fit first.
+  spread: 20 # Unlabelled images, with the labels that spreading gave them.
   categories: null # null: the under-fit ones that step 2 names.
 selection:
   sizes: [350, 550, 700, 1000] # The stages selected_N. Those above half the training part are left out.
@@ -103,10 +105,10 @@ table_study:
     generations: 10
     mutation: 0.2
     inner_folds: 5
-    fitness: log_likelihood # or accuracy
+    fitness: log_likelihood # Or accuracy.
     survival: 0.4 # The share of new candidates that goes on after each inner fold.
     averaged: 8 # How many of the best are trained and averaged.
-    most_rows: 5000 # Fitness is measured on a sample of at most this many rows.
+    most_rows: 5000 # Fitness is measured on at most this many rows.
     genes: # Each is a list to choose from, or a range.
       hidden_units: {low: 16, high: 192, log: true}
       epochs: {low: 20, high: 300, log: true}

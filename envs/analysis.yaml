@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - annotated-types==0.9.0
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
       - contourpy==1.3.3
@@ -23,6 +24,8 @@ dependencies:
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
@@ -30,4 +33,6 @@ dependencies:
       - scipy==1.17.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6

@@ -6,10 +6,12 @@ dependencies:
   - pip=26.2.1
   - pip:
       - absl-py==2.5.1
+      - annotated-types==0.9.0
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
+      - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
       - contourpy==1.3.3
       - cycler==0.12.1
@@ -25,6 +27,7 @@ dependencies:
       - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
       - idna==3.22
+      - joblib==1.6.0
       - keras==3.15.1
       - kiwisolver==1.5.1
       - markdown-it-py==4.4.0
@@ -32,6 +35,7 @@ dependencies:
       - mdurl==0.1.2
       - ml-dtypes==0.7.0
       - namex==0.1.0
+      - narwhals==2.31.0
       - numpy==2.4.6
       - opencv-python-headless==5.1.0.95
       - openpyxl==3.1.5
@@ -43,6 +47,8 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pooch==1.9.0
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
       - pygments==2.21.1
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
@@ -50,10 +56,12 @@ dependencies:
       - requests==2.34.2
       - rich==15.0.0
       - safetensors==0.8.0
+      - scikit-learn==1.9.1
       - scipy==1.17.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1

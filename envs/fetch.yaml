@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - annotated-types==0.9.0
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - attrs==26.2.0
       - bleach==6.4.0
@@ -43,6 +44,8 @@ dependencies:
       - platformdirs==4.16.0
       - pooch==1.9.0
       - protobuf==7.37.1
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
       - python-dateutil==4.0.0
       - python-dotenv==1.2.5
       - python-slugify==10.0.1
@@ -58,6 +61,7 @@ dependencies:
       - traitlets==5.16.1
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
       - webencodings==0.6.1

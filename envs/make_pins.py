@@ -11,7 +11,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from deepreap.imports import FINETUNE_ONLY, library
+from deepreap.models.learners import FINETUNE_MODULES
+from deepreap.source_code import SOURCE, files_behind, import_statements
 
 ENVS = Path(__file__).parent
 PYTHON = "python=3.11.17"
@@ -22,21 +23,26 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
-_OWN = {"adapter", "learning", "deepreap"}
+_OWN = {"adapter", "learning", "manuscript", "deepreap"}
+_ROOTS = (SOURCE, ENVS.parent / "scripts")
 # Modules that the rules of an environment can reach but never load.
-_UNUSED = {"analysis": (*FINETUNE_ONLY, "encoders/runtime"), "backbone": FINETUNE_ONLY}
-_NEVER_IMPORTED = {"analysis": {"huggingface_hub", "pooch"}, "backbone": {"keras_hub"}}
-# The finetune learner's rules, and the heat maps of either learner, choose their environment.
-_CHOICES = {"TRAINING_ENV": ("analysis", "training"), "EXPLAINING_ENV": ("backbone", "training")}
+_NETWORKS = ("encoders/dinov2", "encoders/convolutional")
+_UNUSED = {"analysis": (*FINETUNE_MODULES, *_NETWORKS), "backbone": FINETUNE_MODULES}
+_NEVER_IMPORTED = {
+    "analysis": {"huggingface_hub", "keras", "openvino", "pooch"},
+    "backbone": {"keras_hub"},
+}
+# The rules that train, and those that score, take their environment from the learner.
+_CHOICES = {"TRAINING_ENV": ("analysis", "training"), "SCORING_ENV": ("backbone", "training")}
 
 
 def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:
     modules = set()
-    for path in library(script, unused):
-        for node in ast.walk(ast.parse(Path(path).read_bytes())):
+    for path, with_deferred in files_behind(_ROOTS[1] / f"{script}.py", _ROOTS, unused).items():
+        for node in import_statements(path, with_deferred):
             if isinstance(node, ast.Import):
                 modules |= {alias.name.split(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
+            elif not node.level:
                 modules.add(str(node.module).split(".")[0])
     return modules - _OWN - sys.stdlib_module_names
 
@@ -46,9 +52,8 @@ def needed_modules() -> dict[str, set[str]]:
     needed: dict[str, set[str]] = defaultdict(set)
     for env, script in re.findall(r'conda:\s+(\S+).*?"../scripts/([\w/]+).py"', rules, re.DOTALL):
         for name in _CHOICES.get(env, [Path(env.strip('"')).stem]):
-            needed[name] |= imported_by(script, _UNUSED.get(name, ())) - _NEVER_IMPORTED.get(
-                name, set()
-            )
+            imported = imported_by(script, _UNUSED.get(name, ()))
+            needed[name] |= imported - _NEVER_IMPORTED.get(name, set())
     return needed
 
 

@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - annotated-types==0.9.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - cloudpickle==3.1.3
@@ -18,11 +19,15 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
       - python-dateutil==4.0.0
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1

@@ -6,6 +6,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - absl-py==2.5.1
+      - annotated-types==0.9.0
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - astunparse==1.6.3
       - certifi==2026.10.19.post1
@@ -57,6 +58,8 @@ dependencies:
       - platformdirs==4.16.0
       - pooch==1.9.0
       - protobuf==7.37.1
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
       - pygments==2.21.1
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
@@ -78,6 +81,7 @@ dependencies:
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
       - wheel==0.48.0

@@ -1,7 +1,7 @@
-IMAGE_FILE = ROOT / f"containers/{'gpu' if ON_GPU else 'cpu'}.sif"
+IMAGE_FILE = ROOT / f"containers/{'gpu' if LEARNER.gpus else 'cpu'}.sif"
 
 
-container: str(config["container"] or IMAGE_FILE)
+container: str(SETTINGS.container or IMAGE_FILE)
 
 
 def tell_apptainer(name, value):
@@ -13,17 +13,17 @@ def prepare_containers():
     """Bind all that jobs read or write. Snakemake binds only the working folder, as the home."""
     kaggle = Path(os.environ.get("KAGGLE_CONFIG_DIR", "~/.kaggle")).expanduser()
     token = os.environ.get("KAGGLE_API_TOKEN", str(kaggle / "access_token"))
-    for folder in (CACHE, OUT, LABELLING):
+    for folder in (SETTINGS.cache_dir, OUT, LABELLING):
         os.makedirs(folder, exist_ok=True)
-    given = [config[key] for key in ("images", "labels", "table", "weights_dir")]
-    paths = [ROOT, CACHE, OUT, LABELLING, kaggle, token, *filter(None, given)]
+    given = [SETTINGS.images, SETTINGS.labels, SETTINGS.table, SETTINGS.weights_dir]
+    paths = [ROOT, SETTINGS.cache_dir, OUT, LABELLING, kaggle, token, *filter(None, given)]
     binds = [os.path.abspath(path) for path in paths if os.path.exists(path)]
     binds += filter(None, os.environ.get("APPTAINER_BIND", "").split(","))
     tell_apptainer("_BIND", ",".join(dict.fromkeys(binds)))
     tell_apptainer("ENV_KAGGLE_CONFIG_DIR", kaggle)
     if os.path.exists(token):
         tell_apptainer("ENV_KAGGLE_API_TOKEN", token)
-    if ON_GPU:
+    if LEARNER.gpus:
         tell_apptainer("_NV", "true")
 
 

@@ -1,9 +1,12 @@
-NETWORKS = [config["finetune"]["backbone"], *config["comparison"]["backbones"]]
-TRAINED_NETWORKS = NETWORKS if not IS_FROZEN and config["finetune"]["pretrained"] else []
 IMAGE_SOURCES = [
     f"{WORK}/source.json",
-    *map(weights_record, [config["frozen"]["backbone"], *TRAINED_NETWORKS]),
+    FROZEN_WEIGHTS,
+    *map(weights_of, [LEARNER.backbone, *LEARNER.compared_backbones]),
 ]
+DEMO_TABLE = {"demo": f"{TABLE}/work/breast_cancer_wisconsin.csv"} if SETTINGS.table == DEMO else {}
+WEIGHTS_STAMP = SETTINGS.weights_dir and listing.stamp(
+    SETTINGS.weights_dir, (".safetensors", ".h5")
+)
 
 
 localrules:
@@ -20,10 +23,9 @@ localrules:
 
 rule fetch_images:
     """Find the folder of images: Kaggle's, the demo's, a zip's or the user's own."""
-    input:
-        code=library("fetch/fetch_images"),
     output:
         source=f"{WORK}/source.json",
+        mark=f"{OUT}/{listing.OUTPUT_MARK}",
     log:
         log_file("fetch_images"),
     benchmark:
@@ -34,20 +36,16 @@ rule fetch_images:
     resources:
         **needs(minutes=60),
     params:
-        images=config["images"],
+        **rests_on("fetch/fetch_images", "images", "demo_eyes", "cache_dir"),
         stamp=IMAGE_STAMP,
-        demo_eyes=config["demo_eyes"] if config["images"] == DEMO else None,
-        cache=CACHE,
     script:
         "../scripts/fetch/fetch_images.py"
 
 
 rule fetch_weights:
     """Download a backbone's weights. One that is only compared may be out of reach."""
-    input:
-        code=library("fetch/fetch_weights"),
     output:
-        record=weights_record("{backbone}"),
+        record=f"{WORK}/weights/{{backbone}}.json",
     log:
         log_file("fetch_weights/{backbone}"),
     benchmark:
@@ -58,12 +56,10 @@ rule fetch_weights:
     resources:
         **needs(minutes=30),
     params:
-        folder=config["weights_dir"],
-        stamp=config["weights_dir"]
-        and listing.stamp(config["weights_dir"], (".safetensors", ".h5")),
+        **rests_on("fetch/fetch_weights", "weights_dir", "cache_dir"),
+        stamp=WEIGHTS_STAMP,
         is_optional=lambda wildcards: wildcards.backbone
-        not in (NETWORKS[0], config["frozen"]["backbone"]),
-        cache=CACHE,
+        not in (LEARNER.backbone, SETTINGS.frozen.backbone),
     script:
         "../scripts/fetch/fetch_weights.py"
 
@@ -71,9 +67,9 @@ rule fetch_weights:
 rule fetch_table:
     """Find the table: UCI's, the demo's or the user's own."""
     input:
-        table=[] if config["table"] in (None, DEMO) else config["table"],
-        code=library("fetch/fetch_table"),
+        table=[] if SETTINGS.table in (None, DEMO) else SETTINGS.table,
     output:
+        **DEMO_TABLE,
         source=f"{TABLE}/work/source.json",
     log:
         log_file("fetch_table"),
@@ -85,8 +81,6 @@ rule fetch_table:
     resources:
         **needs(),
     params:
-        table=config["table"],
-        is_demo=config["table"] == DEMO,
-        cache=CACHE,
+        **rests_on("fetch/fetch_table", "table", "cache_dir"),
     script:
         "../scripts/fetch/fetch_table.py"

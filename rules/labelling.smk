@@ -1,11 +1,10 @@
 rule rank_unlabelled:
     """Rank the unlabelled images by what their labels would teach."""
     input:
-        **collection(frozen=True),
+        cohort=CATALOGUE,
+        inputs=FEATURES,
         train=f"{WORK}/{HEADLINE}/train.csv",
         unlabelled=f"{WORK}/{HEADLINE}/unlabelled.csv",
-        eyes=f"{WORK}/eyes.csv",
-        code=library("labelling/rank_unlabelled"),
     output:
         ranking=f"{IMAGES}/label_next.csv",
     log:
@@ -18,8 +17,7 @@ rule rank_unlabelled:
     resources:
         **needs(2000),
     params:
-        head=FROZEN_HEAD,
-        length=config["labelling"]["listed"],
+        **rests_on("labelling/rank_unlabelled", *HEAD_SETTINGS, "labelling.listed"),
     script:
         "../scripts/labelling/rank_unlabelled.py"
 
@@ -27,11 +25,10 @@ rule rank_unlabelled:
 rule find_suspect_labels:
     """Rank the training labels that are probably wrong."""
     input:
-        **collection(frozen=True),
+        cohort=CATALOGUE,
+        inputs=FEATURES,
         train=f"{WORK}/{HEADLINE}/train.csv",
         split=f"{IMAGES}/{HEADLINE}/split.csv",
-        eyes=f"{WORK}/eyes.csv",
-        code=library("labelling/find_suspect_labels"),
     output:
         suspects=f"{IMAGES}/suspect_labels.csv",
     log:
@@ -44,7 +41,7 @@ rule find_suspect_labels:
     resources:
         **needs(2000),
     params:
-        head=FROZEN_HEAD,
+        **rests_on("labelling/find_suspect_labels", *HEAD_SETTINGS),
     script:
         "../scripts/labelling/find_suspect_labels.py"
 
@@ -52,16 +49,11 @@ rule find_suspect_labels:
 rule export_batch:
     """Copy a batch for the grader. The batch is no output, so that Snakemake never deletes it."""
     input:
-        source=f"{WORK}/source.json",
-        photographs=f"{WORK}/photographs.csv",
-        groups=f"{IMAGES}/groups.csv",
-        labels=f"{WORK}/labels.csv",
-        test=f"{WORK}/{HEADLINE}/test.csv",
-        reserved=f"{WORK}/{HEADLINE}/reserved.csv",
+        cohort=CATALOGUE,
+        parts=f"{WORK}/{HEADLINE}/parts.csv",
         ranking=lambda wildcards: (
             f"{IMAGES}/label_next.csv" if wildcards.purpose == "label_plan" else []
         ),
-        code=library("labelling/export_batch"),
     output:
         note=f"{IMAGES}/{{purpose}}.txt",
     log:
@@ -76,9 +68,7 @@ rule export_batch:
     resources:
         **needs(),
     params:
+        **rests_on("labelling/export_batch", "labelling.batch_size", "test_fraction", "seed"),
         folder=str(LABELLING),
-        size=config["labelling"]["batch_size"],
-        test_fraction=config["test_fraction"],
-        seed=SEED,
     script:
         "../scripts/labelling/export_batch.py"

@@ -1,14 +1,10 @@
-if config["labels"]:
-    SHEETS = [config["labels"]]
+if SETTINGS.labels:
+    SHEETS = [SETTINGS.labels]
 else:
-    SHEETS = [
-        f"{config['images']}/{name}"
-        for name in listing.files_under(str(config["images"]), listing.SHEET_ENDINGS)
-    ]
-SHEET_SETTINGS = ("labels", "image_column", "label_columns", "group_column", "patient_pattern")
-SHEET_SETTINGS += ("site_column", "split_column", "subgroup_columns", "worksheet")
+    NAMES = listing.files_under(str(SETTINGS.images), listing.SHEET_ENDINGS)
+    SHEETS = [f"{SETTINGS.images}/{name}" for name in NAMES]
 # Long work waits for the check, but is not redone when only labels change.
-AFTER_CHECK = ancient(f"{WORK}/data.json")
+AFTER_CHECK = ancient(f"{WORK}/checked/counts.json")
 
 
 rule read_label_sheet:
@@ -17,12 +13,9 @@ rule read_label_sheet:
         source=f"{WORK}/source.json",
         sheets=SHEETS,
         graded=batch_folders.filled_sheets(LABELLING),
-        code=library("prepare/read_label_sheet"),
     output:
-        photographs=f"{WORK}/sheet/photographs.csv",
-        labels=f"{WORK}/sheet/labels.csv",
-        subgroups=f"{WORK}/subgroups.csv",
-        reading=f"{WORK}/sheet/reading.json",
+        cohort=f"{WORK}/draft/cohort.json",
+        notes=f"{WORK}/draft/notes.json",
     log:
         log_file("read_label_sheet"),
     benchmark:
@@ -33,7 +26,7 @@ rule read_label_sheet:
     resources:
         **needs(),
     params:
-        settings=settings(*SHEET_SETTINGS),
+        **rests_on("prepare/read_label_sheet", *ReadingSettings.model_fields),
     script:
         "../scripts/prepare/read_label_sheet.py"
 
@@ -42,8 +35,7 @@ rule prepare_images:
     """Decode each image once: crop, pad and resize it, and find its keypoints."""
     input:
         source=f"{WORK}/source.json",
-        after=ancient(f"{WORK}/sheet/reading.json"),
-        code=library("prepare/prepare_images"),
+        after=ancient(f"{WORK}/draft/notes.json"),
     output:
         files=f"{WORK}/files.csv",
         pictures=f"{WORK}/pictures.npy",
@@ -57,8 +49,7 @@ rule prepare_images:
     resources:
         **needs(3000, 60, 400),
     params:
-        preparation=config["preparation"],
-        cache=CACHE,
+        **rests_on("prepare/prepare_images", "preparation", "cache_dir"),
     script:
         "../scripts/prepare/prepare_images.py"
 
@@ -67,14 +58,11 @@ rule check_images:
     """List every missing or unreadable file and every conflicting row."""
     input:
         files=f"{WORK}/files.csv",
-        photographs=f"{WORK}/sheet/photographs.csv",
-        labels=f"{WORK}/sheet/labels.csv",
-        reading=f"{WORK}/sheet/reading.json",
-        code=library("prepare/check_images"),
+        cohort=f"{WORK}/draft/cohort.json",
+        notes=f"{WORK}/draft/notes.json",
     output:
-        photographs=f"{WORK}/photographs.csv",
-        labels=f"{WORK}/labels.csv",
-        data=f"{WORK}/data.json",
+        cohort=f"{WORK}/checked/cohort.json",
+        counts=f"{WORK}/checked/counts.json",
     log:
         log_file("check_images"),
     benchmark:
@@ -85,7 +73,7 @@ rule check_images:
     resources:
         **needs(),
     params:
-        skip=config["skip_problems"],
+        **rests_on("prepare/check_images", "skip_problems"),
     script:
         "../scripts/prepare/check_images.py"
 
@@ -94,11 +82,10 @@ rule embed_images:
     """The backbone pass. It reads neither labels nor the seed."""
     input:
         files=f"{WORK}/files.csv",
-        weights=weights_record(config["frozen"]["backbone"]),
+        weights=FROZEN_WEIGHTS,
         after=AFTER_CHECK,
-        code=library("prepare/embed_images"),
     output:
-        features=f"{WORK}/features.npy",
+        features=FEATURES,
     log:
         log_file("embed_images"),
     benchmark:
@@ -109,9 +96,7 @@ rule embed_images:
     resources:
         **needs(3000, 60, 400),
     params:
-        preparation=config["preparation"],
-        mirror=config["frozen"]["mirror"],
-        cache=CACHE,
+        **rests_on("prepare/embed_images", "preparation", "frozen.mirror", "cache_dir"),
     script:
         "../scripts/prepare/embed_images.py"
 
@@ -121,7 +106,6 @@ rule match_eyes:
     input:
         files=f"{WORK}/files.csv",
         after=AFTER_CHECK,
-        code=library("prepare/match_eyes"),
     output:
         eyes=f"{WORK}/eyes.npy",
     log:
@@ -134,7 +118,7 @@ rule match_eyes:
     resources:
         **needs(2000, 20, 400),
     params:
-        cache=CACHE,
+        **rests_on("prepare/match_eyes", "cache_dir"),
     script:
         "../scripts/prepare/match_eyes.py"
 
@@ -142,12 +126,12 @@ rule match_eyes:
 rule group_images:
     """Join the photographs of one eye or one patient."""
     input:
-        photographs=f"{WORK}/photographs.csv",
+        cohort=f"{WORK}/checked/cohort.json",
         eyes=f"{WORK}/eyes.npy",
-        code=library("prepare/group_images"),
     output:
         groups=f"{IMAGES}/groups.csv",
-        eyes=f"{WORK}/eyes.csv",
+        cohort=COHORT,
+        catalogue=CATALOGUE,
     log:
         log_file("group_images"),
     benchmark:
@@ -157,6 +141,8 @@ rule group_images:
     threads: 1
     resources:
         **needs(),
+    params:
+        **rests_on("prepare/group_images"),
     script:
         "../scripts/prepare/group_images.py"
 
@@ -164,16 +150,13 @@ rule group_images:
 rule split_images:
     """Part the images. Each part's labels get a file of their own, and no job that chooses reads the test's."""
     input:
-        photographs=f"{WORK}/photographs.csv",
-        labels=f"{WORK}/labels.csv",
-        groups=f"{IMAGES}/groups.csv",
-        code=library("prepare/split_images"),
+        cohort=COHORT,
     output:
         split=f"{IMAGES}/{{split}}/split.csv",
+        parts=f"{WORK}/{{split}}/parts.csv",
         train=f"{WORK}/{{split}}/train.csv",
         test=f"{WORK}/{{split}}/test.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
-        reserved=f"{WORK}/{{split}}/reserved.csv",
     log:
         log_file("split_images/{split}"),
     benchmark:
@@ -184,9 +167,7 @@ rule split_images:
     resources:
         **needs(),
     params:
-        seed=SEED,
-        test_fraction=config["test_fraction"],
-        is_given=config["split_column"] is not None,
+        **rests_on("prepare/split_images", "seed", "test_fraction"),
         ledgers=str(LABELLING),
     script:
         "../scripts/prepare/split_images.py"

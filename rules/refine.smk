@@ -1,23 +1,22 @@
-SIZES = sorted(config["selection"]["sizes"]) if IS_FROZEN else []
-RUN_BATCHES = batches(range(config["runs"]))
-FULL = f"full_{batches([0])[0]}"
-FITS = [
-    *expand("{stage}_{batch}", stage=["initial", "refined", "random_control"], batch=RUN_BATCHES),
-    FULL,
-]
-FITS += ["selected"] * bool(SIZES)
-VALIDATIONS = ["by_site"] * (config["site_column"] is not None)
-VALIDATIONS += ["cross_validation"] * bool(config["cross_validation_folds"])
+STAGES = ["initial", "refined", "random_control"]
+FULL = f"full_{FIRST_RUN}"
+FITS = [*expand("{stage}_{batch}", stage=STAGES, batch=batches(range(SETTINGS.runs))), FULL]
+FITS += ["selected"] * bool(LEARNER.selection_sizes)
+VALIDATIONS = ["by_site"] * (SETTINGS.site_column is not None)
+VALIDATIONS += ["cross_validation"] * bool(SETTINGS.cross_validation_folds)
+SUBMISSION = {"submission": f"{IMAGES}/submission.csv"} if IN_VIETAI_LAYOUT else {}
 
 
 rule fit_from_scratch:
     """Train on L or on the whole training part, and predict the test images."""
     input:
-        unpack(repeats),
-        **training_inputs(),
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=WEIGHTS,
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
-        code=library("refine/fit_stage"),
+        unlabelled=unlabelled_for_full,
+        after=ESTIMATE,
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
         model=directory(f"{WORK}/{{split}}/models/{{stage}}_{{batch}}"),
@@ -29,12 +28,11 @@ rule fit_from_scratch:
         stage="initial|full",
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        seed=SEED,
+        **rests_on("refine/fit_stage", *LEARNER.settings, "seed"),
     script:
         "../scripts/refine/fit_stage.py"
 
@@ -47,7 +45,6 @@ rule draw_additions:
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
         ranking=f"{WORK}/{{split}}/ranking.csv",
         spread=f"{IMAGES}/{{split}}/spread_labels.csv",
-        code=library("refine/draw_additions"),
     output:
         refined=f"{WORK}/{{split}}/sets/refined.csv",
         control=f"{WORK}/{{split}}/sets/random_control.csv",
@@ -62,9 +59,7 @@ rule draw_additions:
     resources:
         **needs(),
     params:
-        settings=config["additions"],
-        runs=config["runs"],
-        seed=SEED,
+        **rests_on("refine/draw_additions", "additions", "runs", "seed"),
     script:
         "../scripts/refine/draw_additions.py"
 
@@ -72,11 +67,12 @@ rule draw_additions:
 rule fit_with_additions:
     """Go on from the initial model with the added images, and predict the test images."""
     input:
-        **training_inputs(),
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=WEIGHTS,
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
         start=f"{WORK}/{{split}}/models/initial_{{batch}}",
-        code=library("refine/fit_stage"),
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
     log:
@@ -87,12 +83,11 @@ rule fit_with_additions:
         stage="refined|random_control",
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        seed=SEED,
+        **rests_on("refine/fit_stage", *LEARNER.settings, "seed"),
     script:
         "../scripts/refine/fit_stage.py"
 
@@ -100,11 +95,10 @@ rule fit_with_additions:
 rule select_images:
     """Choose images round by round without reading their labels first, beside random choice."""
     input:
-        **collection(frozen=True),
+        cohort=CATALOGUE,
+        inputs=FEATURES,
         train=f"{WORK}/{{split}}/train.csv",
-        eyes=f"{WORK}/eyes.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
-        code=library("refine/select_images"),
     output:
         members=f"{WORK}/{{split}}/selected/members.csv",
         predictions=f"{WORK}/{{split}}/predictions/selected.csv",
@@ -119,10 +113,7 @@ rule select_images:
     resources:
         **needs(2000, 30),
     params:
-        learner=LEARNER,
-        sizes=SIZES,
-        runs=min(config["runs"], 5),
-        seed=SEED,
+        **rests_on("refine/select_images", *HEAD_SETTINGS, "selection", "runs", "seed"),
     script:
         "../scripts/refine/select_images.py"
 
@@ -130,13 +121,9 @@ rule select_images:
 rule gather_stages:
     """Put every stage's training sets and test predictions into one table each."""
     input:
-        sets=expand(
-            f"{WORK}/{{{{split}}}}/sets/{{stage}}.csv",
-            stage=["initial", "refined", "random_control", "full"],
-        ),
-        predictions=expand(f"{WORK}/{{{{split}}}}/predictions/{{fit}}.csv", fit=FITS),
-        selected=[rules.select_images.output.members] if SIZES else [],
-        code=library("refine/gather_stages"),
+        sets=[f"{WORK}/{{split}}/sets/{stage}.csv" for stage in [*STAGES, "full"]],
+        predictions=[f"{WORK}/{{split}}/predictions/{fit}.csv" for fit in FITS],
+        selected=[rules.select_images.output.members] if LEARNER.selection_sizes else [],
     output:
         sets=f"{IMAGES}/{{split}}/training_sets.csv",
         predictions=f"{IMAGES}/{{split}}/test_predictions.csv",
@@ -149,6 +136,8 @@ rule gather_stages:
     threads: 1
     resources:
         **needs(2000),
+    params:
+        **rests_on("refine/gather_stages"),
     script:
         "../scripts/refine/gather_stages.py"
 
@@ -156,9 +145,11 @@ rule gather_stages:
 rule validate_by_parts:
     """Hold out each site, or each fold of all labelled images, in turn."""
     input:
-        **training_inputs(),
-        labels=f"{WORK}/labels.csv",
-        code=library("refine/validate_by_parts"),
+        cohort=COHORT,
+        inputs=INPUTS,
+        weights=WEIGHTS,
+        unlabelled=f"{WORK}/{HEADLINE}/unlabelled.csv",
+        after=ESTIMATE,
     output:
         predictions=f"{IMAGES}/{{design}}_predictions.csv",
     log:
@@ -169,13 +160,11 @@ rule validate_by_parts:
         design="by_site|cross_validation",
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        folds=config["cross_validation_folds"],
-        seed=SEED,
+        **rests_on("refine/validate_by_parts", *LEARNER.settings, "cross_validation_folds", "seed"),
     script:
         "../scripts/refine/validate_by_parts.py"
 
@@ -183,14 +172,14 @@ rule validate_by_parts:
 rule save_model:
     """The model to use, with all that it needs, and its predictions for the unlabelled images."""
     input:
-        **training_inputs(),
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=WEIGHTS,
         model=f"{WORK}/{HEADLINE}/models/{FULL}",
         train=f"{WORK}/{HEADLINE}/train.csv",
-        labels=f"{WORK}/labels.csv",
-        backbone=weights_record(config["frozen"]["backbone"]) if IS_FROZEN else [],
-        code=library("refine/save_model"),
+        split=f"{IMAGES}/{HEADLINE}/split.csv",
     output:
-        **({"submission": f"{IMAGES}/submission.csv"} if IN_VIETAI_LAYOUT else {}),
+        **SUBMISSION,
         model=directory(f"{IMAGES}/model"),
         predictions=f"{IMAGES}/unlabelled_predictions.csv",
     log:
@@ -199,13 +188,10 @@ rule save_model:
         timing("save_model")
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        preparation=config["preparation"],
-        mirror=config["frozen"]["mirror"],
-        cache=CACHE,
+        **rests_on("refine/save_model", *LEARNER.settings, "preparation", "cache_dir"),
     script:
         "../scripts/refine/save_model.py"

@@ -1,176 +1,28 @@
 TEMPLATES = sorted((ROOT / "src/deepreap/report/templates").iterdir())
-PUBLISHED = ROOT / "src/deepreap/report/published.yaml"
 
 
-rule describe_images:
-    """Who is in the study, and what colour and framing alone give away."""
-    input:
-        photographs=f"{WORK}/photographs.csv",
-        labels=f"{WORK}/labels.csv",
-        data=f"{WORK}/data.json",
-        groups=f"{IMAGES}/groups.csv",
-        eyes=f"{WORK}/eyes.csv",
-        pictures=f"{WORK}/pictures.npy",
-        splits=expand(f"{IMAGES}/{{split}}/split.csv", split=SPLITS),
-        code=library("report/describe_images"),
-    output:
-        **manuscript(
-            "The images",
-            IMAGES,
-            flow="flow.csv",
-            parts="parts.csv",
-            label_counts="label_counts.csv",
-            combinations="combinations.csv",
-            thumbnails="thumbnails.csv",
-        ),
-        counts=f"{WORK}/counts.json",
-    log:
-        log_file("describe_images"),
-    benchmark:
-        timing("describe_images")
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
-    params:
-        splits=SPLITS,
-    script:
-        "../scripts/report/describe_images.py"
-
-
-rule score_split:
-    """One split's Table I, sweep curve and Figures 2 and 3."""
-    input:
-        **dict(rules.spread_labels.output),
-        predictions=f"{IMAGES}/{{split}}/test_predictions.csv",
-        controls=[rules.select_images.output.controls] if SIZES else [],
-        sets=f"{IMAGES}/{{split}}/training_sets.csv",
-        train=f"{WORK}/{{split}}/train.csv",
-        test=f"{WORK}/{{split}}/test.csv",
-        groups=f"{IMAGES}/groups.csv",
-        data=f"{WORK}/data.json",
-        sweep=f"{WORK}/{{split}}/sweep.csv",
-        additions=f"{WORK}/{{split}}/additions.csv",
-        published=PUBLISHED,
-        code=library("report/score_split"),
-    output:
-        **manuscript(
-            "Deep-ReAP, {split} split",
-            f"{IMAGES}/{{split}}",
-            table1="table1.csv",
-            gains="gains.csv",
-            labels_read="labels_read.csv",
-            labels_curve="labels_curve.png",
-            sweep="sweep.csv",
-            sweep_curve="sweep.png",
-            under_fit="under_fit.csv",
-            additions="additions.csv",
-            figure2="figure2.png",
-            figure3="figure3.png",
-        ),
-        resampled=f"{WORK}/{{split}}/resampled_f2.npy",
-    log:
-        log_file("score_split/{split}"),
-    benchmark:
-        timing("score_split/{split}")
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
-    params:
-        least_cases=config["report"]["least_cases"],
-        tolerance=config["sweep"]["tolerance"],
-        seed=SEED,
-    script:
-        "../scripts/report/score_split.py"
-
-
-rule score_clinically:
-    """Clinical measures, calibration and subgroups, on the test part or on held-out parts."""
-    input:
-        predictions=lambda wildcards: (
-            f"{WORK}/{HEADLINE}/predictions/{FULL}.csv"
-            if wildcards.design == "test"
-            else f"{IMAGES}/{wildcards.design}_predictions.csv"
-        ),
-        labels=f"{WORK}/labels.csv",
-        groups=f"{IMAGES}/groups.csv",
-        photographs=f"{WORK}/photographs.csv",
-        subgroups=f"{WORK}/subgroups.csv",
-        code=library("report/score_clinically"),
-    output:
-        **manuscript(
-            "Clinical measures, {design}",
-            f"{IMAGES}/clinical/{{design}}",
-            measures="measures.csv",
-            subgroups="subgroups.csv",
-            curves="curves.png",
-            calibration="calibration.png",
-        ),
-    log:
-        log_file("score_clinically/{design}"),
-    benchmark:
-        timing("score_clinically/{design}")
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
-    params:
-        settings=config["report"],
-        seed=SEED,
-    script:
-        "../scripts/report/score_clinically.py"
-
-
-rule table_results:
-    """Gather the outer folds into the Debrecen paper's tables and figures."""
-    input:
-        predictions=expand(rules.table_fold.output.predictions, fold=FOLDS),
-        found=expand(rules.table_fold.output.found, fold=FOLDS),
-        final=f"{TABLE}/work/final.json",
-        data=f"{TABLE}/work/data.npz",
-        about=f"{TABLE}/work/data.json",
-        published=PUBLISHED,
-        code=library("report/table_results"),
-    output:
-        **manuscript(
-            "Table study",
-            TABLE,
-            fold_scores="fold_scores.csv",
-            summary="summary.csv",
-            table1="table1.csv",
-            table2="table2.csv",
-            confusion="confusion.csv",
-            figure2="figure2.png",
-            pruning="pruning.png",
-            figure5="figure5.png",
-            figure7="figure7.png",
-            fitness="fitness.png",
-        ),
-        predictions=f"{TABLE}/predictions.csv",
-    log:
-        log_file("table_results"),
-    benchmark:
-        timing("table_results")
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        **needs(),
-    script:
-        "../scripts/report/table_results.py"
+IMAGE_PAGE = by_name(rules.describe_images.output)
+IMAGE_PAGE |= {"checked": f"{WORK}/checked/counts.json", "weights": WEIGHTS, "compared": COMPARED}
+for split in SPLITS:
+    IMAGE_PAGE |= by_name(rules.score_split.output, f"{split}_", split=split)
+    IMAGE_PAGE[f"{split}_spreading"] = f"{WORK}/{split}/spreading.json"
+    IMAGE_PAGE[f"{split}_pll_curves"] = f"{IMAGES}/{split}/pll_curves.csv"
+for design in ["test", *VALIDATIONS]:
+    IMAGE_PAGE |= by_name(rules.score_clinically.output, f"{design}_", design=design)
+TABLE_PAGE = by_name(rules.table_results.output, "table_") | {
+    "table_about": f"{TABLE}/work/data.json"
+}
+# Tables that only the report's own job makes.
+SUMMARIES = {"claims": "claims.csv"} if IN_VIETAI_LAYOUT else {}
+SUMMARIES |= {"comparison": "comparison.csv"} if COMPARED else {}
 
 
 rule write_patient_page:
     """The page for photographs, heat maps and lists of images."""
     input:
-        figures=rules.draw_heat_maps.output,
-        lists=[f"{IMAGES}/label_next.csv", f"{IMAGES}/suspect_labels.csv"],
-        templates=TEMPLATES,
-        code=library("report/write_patient_page"),
+        **by_name(rules.draw_heat_maps.output),
+        label_next=f"{IMAGES}/label_next.csv",
+        suspect_labels=f"{IMAGES}/suspect_labels.csv",
     output:
         page=f"{IMAGES}/patient_data/patients.html",
     log:
@@ -182,29 +34,19 @@ rule write_patient_page:
     threads: 1
     resources:
         **needs(),
+    params:
+        **rests_on("report/write_patient_page", also=TEMPLATES),
     script:
         "../scripts/report/write_patient_page.py"
-
-
-IMAGE_AGGREGATES = [
-    *rules.describe_images.output,
-    *expand(rules.score_split.output, split=SPLITS),
-    *expand(rules.score_clinically.output, design=["test", *VALIDATIONS]),
-    *(f"{WORK}/comparison/{name}.json" for name in COMPARED),
-]
-IMAGE_RESULTS = [*IMAGE_AGGREGATES, *rules.save_model.output, *rules.write_patient_page.output]
-TABLE_RESULTS = [*rules.table_results.output, f"{TABLE}/model"]
 
 
 rule write_report:
     """One self-contained page of aggregates."""
     input:
-        images=IMAGE_AGGREGATES if "images" in STUDIES else [],
-        table=rules.table_results.output if "table" in STUDIES else [],
-        templates=TEMPLATES,
-        published=PUBLISHED,
-        code=library("report/write_report"),
+        **IMAGE_PAGE if "images" in STUDIES else {},
+        **TABLE_PAGE if "table" in STUDIES else {},
     output:
+        **manuscript("The images", IMAGES, **SUMMARIES) if "images" in STUDIES else {},
         page=f"{OUT}/report.html",
     log:
         log_file("write_report"),
@@ -216,12 +58,14 @@ rule write_report:
     resources:
         **needs(),
     params:
-        config=dict(config),
-        plan={
-            "studies": STUDIES,
-            "splits": SPLITS,
-            "validations": VALIDATIONS,
-            "compared": COMPARED,
-        },
+        **rests_on("report/write_report", *Settings.model_fields, also=[PUBLISHED, *TEMPLATES]),
+        studies=STUDIES,
+        splits=SPLITS,
+        validations=VALIDATIONS,
+        timings=f"{OUT}/timings",
     script:
         "../scripts/report/write_report.py"
+
+
+IMAGE_RESULTS = [*IMAGE_PAGE.values(), *rules.save_model.output, *rules.write_patient_page.output]
+TABLE_RESULTS = [*rules.table_results.output, f"{TABLE}/model"]

@@ -1,11 +1,12 @@
 rule represent_images:
     """Extract D for the training part and the unlabelled images, with the initial model."""
     input:
-        **training_inputs(),
-        model=f"{WORK}/{{split}}/models/initial_{batches([0])[0]}",
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=WEIGHTS,
+        model=f"{WORK}/{{split}}/models/initial_{FIRST_RUN}",
         train=f"{WORK}/{{split}}/train.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
-        code=library("spread/represent_images"),
     output:
         representations=f"{WORK}/{{split}}/representations.npy",
     log:
@@ -14,11 +15,11 @@ rule represent_images:
         timing("represent_images/{split}")
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
+        **rests_on("spread/represent_images", *LEARNER.settings),
     script:
         "../scripts/spread/represent_images.py"
 
@@ -26,12 +27,11 @@ rule represent_images:
 rule spread_labels:
     """Step 2: drop labels, spread the rest, and name the under-fit categories."""
     input:
+        cohort=CATALOGUE,
         representations=f"{WORK}/{{split}}/representations.npy",
         initial=f"{WORK}/{{split}}/sets/initial.csv",
         train=f"{WORK}/{{split}}/train.csv",
         unlabelled=f"{WORK}/{{split}}/unlabelled.csv",
-        groups=f"{IMAGES}/groups.csv",
-        code=library("spread/spread_labels"),
     output:
         curves=f"{IMAGES}/{{split}}/pll_curves.csv",
         ranking=f"{WORK}/{{split}}/ranking.csv",
@@ -48,9 +48,7 @@ rule spread_labels:
     resources:
         **needs(1500, 20),
     params:
-        settings=config["spreading"],
-        saw_labels=not IS_FROZEN,
-        runs=config["runs"],
-        seed=SEED,
+        **rests_on("spread/spread_labels", "spreading", "runs", "seed"),
+        saw_labels=LEARNER.trains_backbone,
     script:
         "../scripts/spread/spread_labels.py"

@@ -1,14 +1,15 @@
-FRACTIONS = [*sorted(config["sweep"]["fractions"]), 1.0]
-IS_AUTO = config["sweep"]["initial_fraction"] == "auto"
-VALIDATED_FOLDS = config["sweep"]["validated_folds"] or (5 if IS_FROZEN else 1)
-COMPARED = [] if IS_FROZEN else expand("{backbones}-{learning_rates}", **config["comparison"])
+FRACTIONS = [*sorted(SETTINGS.sweep.fractions), 1.0]
+COMPARED = expand(
+    f"{WORK}/comparison/{{backbone}}-{{rate}}.json",
+    backbone=LEARNER.compared_backbones,
+    rate=SETTINGS.comparison.learning_rates,
+)
 
 
 rule estimate_time:
-    """Say how long the finetune learner's plan will take, before it starts."""
+    """Say how long the trainings will take, before they start."""
     input:
-        labels=f"{WORK}/labels.csv",
-        code=library("sweep/estimate_time"),
+        cohort=COHORT,
     output:
         estimate=f"{WORK}/time_estimate.txt",
     log:
@@ -21,11 +22,18 @@ rule estimate_time:
     resources:
         **needs(),
     params:
-        settings=settings("finetune", "preparation", "test_fraction", "runs", "gpu"),
-        fraction=0.5 if IS_AUTO else config["sweep"]["initial_fraction"],
-        swept=FRACTIONS * VALIDATED_FOLDS,
+        **rests_on(
+            "sweep/estimate_time",
+            "finetune",
+            "preparation",
+            "sweep",
+            "additions",
+            "test_fraction",
+            "runs",
+            "gpu",
+        ),
+        swept=FRACTIONS * LEARNER.validated_folds,
         compared=len(COMPARED),
-        categories=config["additions"]["categories"],
         splits=len(SPLITS),
     script:
         "../scripts/sweep/estimate_time.py"
@@ -34,9 +42,11 @@ rule estimate_time:
 rule sweep_fractions:
     """Step 1: train on fractions of the training part, and score each on the same eyes."""
     input:
-        **training_inputs(),
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=WEIGHTS,
         train=f"{WORK}/{{split}}/train.csv",
-        code=library("sweep/sweep_fractions"),
+        after=ESTIMATE,
     output:
         counts=f"{WORK}/{{split}}/sweep/{{batch}}.csv",
     log:
@@ -45,15 +55,13 @@ rule sweep_fractions:
         timing("sweep_fractions/{split}_{batch}")
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        fractions=lambda wildcards: FRACTIONS if IS_FROZEN else [float(wildcards.batch)],
-        folds=VALIDATED_FOLDS,
-        repeats_last=config["sweep"]["repeats_last"],
-        seed=SEED,
+        **rests_on("sweep/sweep_fractions", *LEARNER.settings, "sweep.repeats_last", "seed"),
+        fractions=lambda wildcards: [f for f in FRACTIONS if wildcards.batch in ("all", str(f))],
+        folds=LEARNER.validated_folds,
     script:
         "../scripts/sweep/sweep_fractions.py"
 
@@ -61,9 +69,11 @@ rule sweep_fractions:
 rule compare_network:
     """Score one backbone at one learning rate on validation images."""
     input:
-        unpack(lambda wildcards: training_inputs(wildcards.backbone)),
+        cohort=CATALOGUE,
+        inputs=INPUTS,
+        weights=weights_of("{backbone}"),
         train=f"{WORK}/{HEADLINE}/train.csv",
-        code=library("sweep/compare_network"),
+        after=ESTIMATE,
     output:
         score=f"{WORK}/comparison/{{backbone}}-{{rate}}.json",
     log:
@@ -74,12 +84,11 @@ rule compare_network:
         backbone=r"\w+",
     conda:
         TRAINING_ENV
-    threads: TRAINING_THREADS
+    threads: LEARNER.threads
     resources:
-        **training_needs(),
+        **TRAINING_NEEDS,
     params:
-        learner=LEARNER,
-        seed=SEED,
+        **rests_on("sweep/compare_network", *LEARNER.settings),
     script:
         "../scripts/sweep/compare_network.py"
 
@@ -87,8 +96,7 @@ rule compare_network:
 rule summarise_sweep:
     """The sweep's curve, with intervals."""
     input:
-        counts=expand(f"{WORK}/{{{{split}}}}/sweep/{{batch}}.csv", batch=batches(FRACTIONS)),
-        code=library("sweep/summarise_sweep"),
+        counts=[f"{WORK}/{{split}}/sweep/{batch}.csv" for batch in batches(FRACTIONS)],
     output:
         sweep=f"{WORK}/{{split}}/sweep.csv",
     log:
@@ -101,7 +109,7 @@ rule summarise_sweep:
     resources:
         **needs(),
     params:
-        seed=SEED,
+        **rests_on("sweep/summarise_sweep", "seed"),
     script:
         "../scripts/sweep/summarise_sweep.py"
 
@@ -109,10 +117,9 @@ rule summarise_sweep:
 rule draw_initial_set:
     """Draw L, stratified by label combination. The rest of the training part is U."""
     input:
+        cohort=CATALOGUE,
         train=f"{WORK}/{{split}}/train.csv",
-        groups=f"{IMAGES}/groups.csv",
-        sweep=f"{WORK}/{{split}}/sweep.csv" if IS_AUTO else [],
-        code=library("sweep/draw_initial_set"),
+        sweep=f"{WORK}/{{split}}/sweep.csv" if SETTINGS.sweep.initial_fraction == "auto" else [],
     output:
         initial=f"{WORK}/{{split}}/sets/initial.csv",
         full=f"{WORK}/{{split}}/sets/full.csv",
@@ -126,10 +133,7 @@ rule draw_initial_set:
     resources:
         **needs(),
     params:
-        fraction=config["sweep"]["initial_fraction"],
-        tolerance=config["sweep"]["tolerance"] if IS_AUTO else None,
-        repeats_last=config["sweep"]["repeats_last"],
-        runs=1 if IS_FROZEN else config["runs"],
-        seed=SEED,
+        **rests_on("sweep/draw_initial_set", "sweep", "seed"),
+        runs=len(batches(range(SETTINGS.runs))),
     script:
         "../scripts/sweep/draw_initial_set.py"

@@ -1,11 +1,12 @@
-FOLDS = range(config["table_study"]["folds"])
+FOLDS = range(SETTINGS.table_study.folds)
+TABLE_READING = ("table", "target_column", "positive_class", "table_header", "worksheet")
 
 
 rule read_feature_table:
     """Read the table, say how it was treated, and assign its rows to outer folds."""
     input:
         source=f"{TABLE}/work/source.json",
-        code=library("table/read_feature_table"),
+        table=[*rules.fetch_table.input, *DEMO_TABLE.values()],
     output:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
@@ -19,10 +20,10 @@ rule read_feature_table:
     resources:
         **needs(),
     params:
-        settings=settings("target_column", "positive_class", "table_header", "worksheet"),
-        group_column=None if OWN_DATA["images"] else config["group_column"],
-        folds=len(FOLDS),
-        seed=SEED,
+        **rests_on(
+            "table/read_feature_table", *TABLE_READING, "group_column", "table_study.folds", "seed"
+        ),
+        has_images=bool(OWN_DATA["images"]),
     script:
         "../scripts/table/read_feature_table.py"
 
@@ -31,7 +32,6 @@ rule table_fold:
     """Run the whole search, and every other model, inside one outer fold."""
     input:
         data=f"{TABLE}/work/data.npz",
-        code=library("table/table_fold"),
     output:
         predictions=f"{TABLE}/work/fold_{{fold}}.csv",
         found=f"{TABLE}/work/fold_{{fold}}.json",
@@ -45,8 +45,7 @@ rule table_fold:
     resources:
         **needs(1000, 30, 100),
     params:
-        settings=config["table_study"],
-        seed=SEED,
+        **rests_on("table/table_fold", "table_study", "seed"),
     script:
         "../scripts/table/table_fold.py"
 
@@ -56,7 +55,6 @@ rule table_model:
     input:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",
-        code=library("table/table_model"),
     output:
         model=directory(f"{TABLE}/model"),
         found=f"{TABLE}/work/final.json",
@@ -70,7 +68,6 @@ rule table_model:
     resources:
         **needs(1000, 30, 100),
     params:
-        settings=config["table_study"],
-        seed=SEED,
+        **rests_on("table/table_model", "table_study", "seed"),
     script:
         "../scripts/table/table_model.py"

@@ -12,9 +12,10 @@ import yaml
 from hypothesis import settings
 from safetensors.numpy import save_file
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.synthetic import write_synthetic_study
-from deepreap.configuration import complete_config
+from deepreap.cohort.targets import Targets
+from deepreap.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "tests/tiny.yaml"
@@ -22,6 +23,23 @@ TINY = ROOT / "tests/tiny.yaml"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
+
+
+# These import TensorFlow, so the quick tier does not even collect them.
+NEED_TENSORFLOW = ("test_backbones.py", "test_finetune.py", "test_network.py")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (
+        config.option.markexpr == "not slow" and collection_path.name in NEED_TENSORFLOW
+    ) or None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "inputs" in item.fixturenames or item.path.name in NEED_TENSORFLOW:
+            item.add_marker(pytest.mark.slow)
 
 
 def snakemake_command(*arguments, root=ROOT, cores=2):
@@ -50,7 +68,7 @@ def copy_workflow(folder):
 
 
 def default_config(**changes):
-    return complete_config(changes, ROOT / "config")
+    return Settings().changed(changes)
 
 
 def write_small_dinov2(folder, width=64):
@@ -82,7 +100,14 @@ def clustered_images(count=240, labels=4, width=24, seed=0, noise=1.0):
     eyes = noise * rng.normal(size=(count, width))[groups]
     features = truth @ rng.normal(size=(labels, width)) + eyes + 0.1 * rng.normal(size=eyes.shape)
     names = np.array([f"image{n}" for n in range(count)], object)
-    return Images(names, features.astype(np.float32), truth, groups, tuple("abcdefgh"[:labels]))
+    return Dataset(
+        names,
+        features.astype(np.float32),
+        truth,
+        groups,
+        groups.copy(),
+        Targets.findings("abcdefgh"[:labels]),
+    )
 
 
 @pytest.fixture(scope="session")

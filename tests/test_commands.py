@@ -11,11 +11,11 @@ from conftest import finished
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
+from deepreap import __version__
 from deepreap.cohort.vietai import submission
-from deepreap.encoders.pooling import pool
-from deepreap.encoders.preparation import prepare
 from deepreap.io.files import read_json, read_table, write_table
-from deepreap.models.saved import SavedModel
+from deepreap.io.photograph import Photograph
+from deepreap.models.classifier import Classifier
 
 
 @pytest.fixture
@@ -124,8 +124,10 @@ def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
     rows, columns = np.mgrid[:150, :200]
     on_disc = np.hypot(rows - 70, columns - 110) < 60
     pixels = np.dstack([rows + 90, columns, rows * columns % 97]) * on_disc[..., None]
-    saved = SavedModel(study.images / "model", inputs.cache, inputs.weights, 1)
-    features = pool(saved.backbone.views(prepare(pixels.astype(np.uint8), saved.preparation)))
+    saved = Classifier.load(
+        study.images / "model", cache_dir=inputs.cache, weights_dir=inputs.weights
+    )
+    features = saved.learner.encoder.encode(Photograph("drawn", pixels.astype(np.uint8)))
     np.testing.assert_allclose(
         features[5::53],
         [
@@ -156,6 +158,13 @@ def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
         "thresholds",
     }
     assert set(np.load(study.images / "model/head.npz")) == head
+
+
+def test_the_version():
+    assert (
+        finished([sys.executable, "-m", "deepreap", "--version"]).stdout
+        == f"deepreap {__version__}\n"
+    )
 
 
 def test_the_kaggle_submission():

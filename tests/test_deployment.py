@@ -6,6 +6,7 @@ import sys
 import tomllib
 import zipfile
 
+import pytest
 import yaml
 from conftest import ROOT, finished, snakemake
 from packaging.requirements import Requirement
@@ -71,6 +72,7 @@ def test_the_command_that_snakemake_builds_for_apptainer(inputs, tmp_path):
     ) <= set(binds)
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_its_own_copy_of_the_workflow(tmp_path):
     finished([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], ROOT)
     (wheel,) = tmp_path.glob("*.whl")
@@ -105,4 +107,4 @@ def test_another_workflow_can_use_this_one_as_a_module(inputs, tmp_path):
     (tmp_path / "Snakefile").write_text("\n".join(lines) + "\n")
     assert "reap_write_report" in snakemake(tmp_path, "-n", "reap_all", root=tmp_path).stdout
     snakemake(tmp_path, "reap_read_label_sheet", root=tmp_path)
-    assert (tmp_path / "mine/images/work/sheet/labels.csv").exists()
+    assert (tmp_path / "mine/images/work/draft/cohort.json").exists()

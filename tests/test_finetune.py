@@ -8,20 +8,14 @@ import numpy as np
 import pytest
 from conftest import default_config, finished
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.targets import Targets
 from deepreap.encoders import convolutional
 from deepreap.models import finetune
 from deepreap.models.batches import Batches
 from deepreap.models.finetune import FinetuneLearner, known_cross_entropy
-from deepreap.models.finetuned_heat import finetuned_cams
 
-CONFIG = default_config()
-SETTINGS = CONFIG["finetune"] | {
-    "epochs": 3,
-    "learning_rate": 0.02,
-    "dense_units": 16,
-    "validation_fraction": 0.25,
-}
+SETTINGS = {"epochs": 3, "learning_rate": 0.02, "dense_units": 16, "validation_fraction": 0.25}
 
 
 @pytest.fixture
@@ -46,24 +40,28 @@ def squares(tmp_path_factory):
         picture[4:12, 4:12, 0], picture[20:28, 20:28, 2] = 255 * red, 255 * blue
         np.save(folder / f"{number}.npy", picture)
     paths = np.array([str(folder / f"{number}.npy") for number in range(240)])
-    return Images(paths, paths, labels, np.arange(240), ("red", "blue"))
+    return Dataset(
+        paths, paths, labels, np.arange(240), np.arange(240), Targets.findings(["red", "blue"])
+    )
 
 
 def learner(cache, **changes):
-    return FinetuneLearner(SETTINGS | changes, CONFIG["decisions"], None, cache, 0)
+    return FinetuneLearner(
+        default_config(finetune=SETTINGS | changes | {"pretrained": False}, cache_dir=cache)
+    )
 
 
 def test_it_learns_and_explains_after_saving(small_backbone, squares, tmp_path):
     trained = learner(tmp_path, epochs=6).fit(squares[:200], 0)
     trained.save(tmp_path / "model")
-    model, test = finetune.load_finetuned(tmp_path / "model"), squares[200:]
+    model, test = learner(tmp_path).load(tmp_path / "model", squares.targets), squares[200:]
     np.testing.assert_allclose(model.scores(test.inputs), trained.scores(test.inputs), atol=1e-5)
-    called = model.decisions.probabilities(model.scores(test.inputs)) >= model.decisions.thresholds
+    called = model.decisions.calls(model.scores(test.inputs))
     assert (called == test.labels).mean() > 0.9
     assert model.represent(test.inputs).shape == (40, 16)
 
     picture = np.load(test.inputs[test.labels.all(1)][0])
-    red, blue = finetuned_cams(model, picture, [0, 1])
+    red, blue = learner(tmp_path).heat(model, picture, [0, 1])
     assert min(red.min(), blue.min()) == 0
     assert set(np.unravel_index(red.argmax(), red.shape)) <= {1, 2}
     assert set(np.unravel_index(blue.argmax(), blue.shape)) <= {5, 6}
@@ -71,7 +69,7 @@ def test_it_learns_and_explains_after_saving(small_backbone, squares, tmp_path):
     head.set_weights(
         [np.random.default_rng(0).normal(size=each.shape) for each in head.get_weights()]
     )
-    assert not np.allclose(finetuned_cams(model, picture, [0])[0], red, atol=red.max() / 10)
+    assert not np.allclose(learner(tmp_path).heat(model, picture, [0])[0], red, atol=red.max() / 10)
 
     # A later stage validates on the same eyes, which its start never trained on.
     assert (

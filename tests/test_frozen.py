@@ -1,7 +1,6 @@
 """The frozen learner, its thresholds and its gradients."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from conftest import clustered_images
 from scipy.linalg import sqrtm
@@ -15,11 +14,14 @@ from deepreap import pairwise
 from deepreap.encoders.pooling import Covariance, FeatureMap, pool
 from deepreap.models.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
 from deepreap.models.familiarity import fit_familiarity
-from deepreap.models.frozen import Design, FrozenLearner, fit_with_repeats, scores_together
-from deepreap.models.frozen_heat import frozen_cams, place_effects
+from deepreap.models.frozen import FrozenLearner
+from deepreap.models.frozen_heat import covariances_of, frozen_cams, place_effects
+from deepreap.models.head import KernelRidgeHead
+from deepreap.models.kernel_model import scores_together
 from deepreap.models.ridge import KernelRidge
+from deepreap.settings import Settings
 
-LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
+LEARNER = FrozenLearner(Settings())
 
 
 def test_scores_and_left_out_scores_match_refitting():
@@ -82,7 +84,8 @@ def test_unlabelled_repeats_teach_what_the_camera_changes():
     unlabelled = images[80:600].with_labels(np.full((520, 4), np.nan))
 
     def auc(eyes):
-        model = fit_with_repeats(LEARNER, labelled, unlabelled, pd.Series(eyes, images.names))
+        images.eyes[:] = eyes
+        model = LEARNER.fit(labelled, unlabelled=unlabelled)
         return roc_auc_score(test.labels, model.scores(test.inputs)), len(model.support)
 
     (without, unused), (tied, used) = auc(np.arange(800)), auc(images.groups)
@@ -90,10 +93,12 @@ def test_unlabelled_repeats_teach_what_the_camera_changes():
     assert tied > without + 0.05
 
 
-def test_models_of_one_design_score_together_as_they_do_alone():
+def test_models_of_one_kernel_score_together_as_they_do_alone():
     images = clustered_images()
-    design = Design(LEARNER, images, images.groups)
-    models = [design.fit(labels) for labels in (images.labels, 1 - images.labels[::-1])]
+    kernel = KernelRidgeHead().kernel(images.inputs, images.groups, images.eyes)
+    models = [
+        kernel.fit(labels, images.targets) for labels in (images.labels, 1 - images.labels[::-1])
+    ]
     alone = [model.scores(images.inputs) for model in models]
     np.testing.assert_allclose(scores_together(models, images.inputs), alone, atol=1e-6)
 
@@ -135,7 +140,7 @@ def test_a_saved_head_gives_the_same_scores(tmp_path):
     model = LEARNER.fit(images)
     model.save(tmp_path)
     np.testing.assert_array_equal(
-        LEARNER.load(tmp_path).scores(images.inputs), model.scores(images.inputs)
+        LEARNER.load(tmp_path, images.targets).scores(images.inputs), model.scores(images.inputs)
     )
 
 
@@ -179,7 +184,7 @@ def views_and_model():
 
 def test_gradients_match_finite_differences(views_and_model):
     views, model = views_and_model
-    effects = place_effects(views[0], model.gradients(pool(views))[1])
+    effects = place_effects(views[0], covariances_of(views[0]), model.gradients(pool(views))[1])
     for each, effect in zip(views[0], effects, strict=True):
         for place in range(12):
             before = model.scores(pool(views)[None])[0, 1]

@@ -79,8 +79,10 @@ def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_
 
 def test_a_full_disk_is_a_sentence(tmp_path):
     script = f"""
-import types, numpy, adapter
-snakemake = types.SimpleNamespace(log=[{str(tmp_path / "job.log")!r}])
+import numpy, unittest.mock
+snakemake = unittest.mock.Mock(log=[{str(tmp_path / "job.log")!r}], scriptdir={str(ROOT / "scripts/fetch")!r})
+snakemake.params.settings = {{}}
+import adapter
 adapter.run(lambda job: numpy.save(open("/dev/full", "wb"), numpy.ones(10**6)))
 """
     done = finished([sys.executable, "-c", script], ROOT / "scripts", check=False)

@@ -7,9 +7,10 @@ import openpyxl
 import pandas as pd
 from conftest import default_config, snakemake
 
-from deepreap.cohort.grading import add_graded, export_batch
+from deepreap.cohort.graded_batches import add_graded
 from deepreap.cohort.label_sheet import unlabelled
 from deepreap.io.files import read_table
+from deepreap.labelling.batches import export_batch
 
 
 def fill_in(batch, answer):
@@ -60,8 +61,8 @@ def test_a_name_is_no_formula_and_a_contradiction_is_a_problem(tmp_path):
     files = ["=1+1.jpg", "b.jpg", "c.jpg"]
     for name in files:
         (tmp_path / name).touch()
-    table = pd.DataFrame({"image": files, "file": files, "digest": files})
-    batch = export_batch(tmp_path, tmp_path, table, ["=DR"], "label_plan", np.random.default_rng(0))
+    table = pd.DataFrame({"source": [tmp_path / name for name in files], "digest": files}, files)
+    batch = export_batch(tmp_path, table, ["=DR"], "label_plan", np.random.default_rng(0))
     cells = [
         cell for row in openpyxl.load_workbook(batch / "labels.xlsx")["labels"] for cell in row
     ]

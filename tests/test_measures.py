@@ -11,10 +11,11 @@ from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 
 from deepreap import metrics
-from deepreap.evaluation import clinical
+from deepreap.evaluation import clinical, intervals
 from deepreap.report.cohort import shareable_levels
 from deepreap.report.findings import how_many
 from deepreap.report.style import save_table
+from deepreap.settings.images import Report
 
 
 @given(st.integers(0, 10**6))
@@ -72,7 +73,7 @@ def test_counts_wilson_and_rare_labels():
     )
     scored["predicted"] = (scored.probability > 0.8) * 1
     rare, absent = clinical.clinical_table(
-        pd.concat([scored, scored.assign(label="absent", truth=0.0)]), 10, 0.2, 0
+        pd.concat([scored, scored.assign(label="absent", truth=0.0)]), Report(), 0
     ).itertuples()
     assert [rare.tn, rare.fp, rare.fn, rare.tp] == list(
         reference.confusion_matrix(truth, scored.predicted).ravel()
@@ -94,6 +95,7 @@ def repeated_eyes(rng, eyes):
     return truth, probability, (probability > 0.2) * 1.0, groups
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_with_repeated_eyes(monkeypatch):
     monkeypatch.setattr(clinical, "_RESAMPLES", 300)
     rng = np.random.default_rng(0)
@@ -109,8 +111,10 @@ def test_intervals_cover_the_truth_with_repeated_eyes(monkeypatch):
     for seed in range(600):
         truth, probability, called, groups = repeated_eyes(rng, 200)
         row = clinical.label_measures(truth, probability, called, groups, seed)
-        resampled = metrics.resampled_scores(metrics.outcomes(truth, called)[:, None], groups, seed)
-        row["f2_low"], row["f2_high"] = metrics.interval(resampled["f2"])
+        resampled = intervals.resampled_scores(
+            metrics.outcomes(truth, called)[:, None], groups, seed
+        )
+        row["f2_low"], row["f2_high"] = intervals.interval(resampled["f2"])
         covered.append(
             {
                 name: row[f"{name}_low"] <= value <= row[f"{name}_high"]

@@ -183,7 +183,7 @@ def test_the_search_is_the_same_on_any_number_of_threads():
 
 
 def test_the_estimators_defaults_are_the_configs():
-    settings = default_config()["table_study"]["search"]
+    settings = default_config().table_study.search.model_dump()
     assert settings.pop("genes") == DEFAULT_SPACE
     assert settings.items() <= GeneticSearch().get_params().items()
 
@@ -196,11 +196,13 @@ def test_the_nested_score_falls_to_chance_with_shuffled_targets(is_shuffled, low
         np.tile(X, (2, 1)),
         np.tile(np.random.default_rng(0).permutation(Y) if is_shuffled else Y, 2),
     )
-    settings = default_config()["table_study"] | {
-        "search": SMALL,
-        "epoch_counts": [5],
-        "pruned_units": 20,
-    }
+    settings = default_config().table_study.changed(
+        {
+            "search": SMALL,
+            "epoch_counts": [5],
+            "pruned_units": 20,
+        }
+    )
     groups = row_groups(x)
     folds, right = outer_folds(y, groups, 3, 0), []
     assert (folds[:300] == folds[300:]).all()

@@ -7,20 +7,24 @@ import pytest
 from conftest import default_config
 from PIL import Image
 
-from deepreap.cohort.checking import check_photographs
+from deepreap.cohort.checks import check_cohort
+from deepreap.cohort.draft import Problem
 from deepreap.cohort.groups import join_groups
+from deepreap.cohort.inspection import inspect_files, keypoint_store
 from deepreap.cohort.keypoints import find_keypoints
-from deepreap.cohort.label_sheet import unlabelled
+from deepreap.cohort.reading import read_draft
 from deepreap.cohort.same_eye import same_eye_pairs
 from deepreap.cohort.synthetic import draw_eye, photograph
-from deepreap.encoders.preparation import frame, prepare, prepare_files
+from deepreap.encoders.preparation import prepare
 from deepreap.errors import UserError
 from deepreap.io import decoding, framing
+from deepreap.io.framing import frame
+from deepreap.settings.images import Preparation
 
 RNG = np.random.default_rng(0)
 PIXELS = photograph(draw_eye(RNG)[0], RNG)[0]
 GREY = PIXELS[..., 1]
-PREPARATION = {"size": 112, "crop": True}
+PREPARATION = Preparation(size=112)
 
 
 @pytest.mark.parametrize(
@@ -90,16 +94,19 @@ def test_one_check_lists_every_bad_file(tmp_path, monkeypatch):
     (tmp_path / "cut.jpg").write_bytes((tmp_path / "good.jpg").read_bytes()[:3000])
     (tmp_path / "text.jpg").write_text("no picture")
     names = ["cut.jpg", "good.jpg", "huge.png", "text.jpg"]
-    files = prepare_files(tmp_path, names, PREPARATION, tmp_path / "cache", 2)
-    photographs = unlabelled(names, default_config()).photographs.reset_index()
-    problems = [{"kind": "missing", "text": "row 9: gone"}]
+    draft = read_draft(tmp_path, names, default_config())
+    draft.problems.append(Problem("missing", "row 9: gone"))
+    files = inspect_files(draft.cohort.photographs, [keypoint_store(tmp_path / "cache")], 2)
     with pytest.raises(
         UserError, match=r"(?s)gone.*cut.jpg is cut off.*huge.png.*limit.*text.jpg is not"
     ):
-        check_photographs(photographs, files, problems, skip=False)
-    kept, counts = check_photographs(photographs, files, problems, skip=True)
-    assert kept[["file", "position"]].values.tolist() == [["good.jpg", 1]]
-    assert counts == {"files": 4, "excluded": {"unreadable": 3}, "named_without_file": 1}
+        check_cohort(draft, files, skip=False)
+    kept, counts = check_cohort(draft, files, skip=True)
+    assert kept.photographs[["file", "position"]].values.tolist() == [["good.jpg", 1]]
+    assert (
+        counts.items()
+        >= {"files": 4, "excluded": {"unreadable": 3}, "named_without_file": 1}.items()
+    )
 
 
 def test_repeats_of_an_eye_are_found_and_no_others():
@@ -107,7 +114,7 @@ def test_repeats_of_an_eye_are_found_and_no_others():
     eyes = [draw_eye(rng)[0] for _ in range(24)]
     truth = np.r_[np.arange(24), np.arange(10)]
     pictures = [photograph(eyes[eye], rng)[0] for eye in truth] + [PIXELS * 0]
-    keypoints = [find_keypoints(pixels, frame(pixels)) for pixels in pictures]
+    keypoints = [find_keypoints(pixels) for pixels in pictures]
     pairs = same_eye_pairs(keypoints, 2)
     assert pairs.tolist() == [[eye, 24 + eye] for eye in range(10)]
     np.testing.assert_array_equal(pairs, same_eye_pairs(keypoints, 1))

@@ -1,5 +1,7 @@
 """The three steps, choosing images and finding wrong labels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,25 +13,28 @@ from sklearn.semi_supervised import LabelSpreading
 
 from deepreap import pairwise
 from deepreap.cohort.splits import combinations
-from deepreap.evaluation.validation import hold_out_each
-from deepreap.labelling.selection import Chooser, label_next, predict_from_each, select_in_rounds
-from deepreap.labelling.suspects import suspect_labels
-from deepreap.models.frozen import Design, FrozenLearner
+from deepreap.evaluation.validation import hold_out_sites
+from deepreap.labelling.chooser import Chooser
+from deepreap.labelling.selection import label_next, own_strategy, select_in_rounds
+from deepreap.labelling.suspects import rank_labels
+from deepreap.models.frozen import FrozenLearner
+from deepreap.models.head import KernelRidgeHead
 from deepreap.reap.additions import draw_additions, scaled
 from deepreap.reap.spreading import Spreader, normalised
+from deepreap.reap.stages import predict_from_each
 from deepreap.reap.step_two import step_two
 from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
 from deepreap.reap.underfit import falsify, rank_categories, trials
 
-LEARNER = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
+LEARNER = FrozenLearner(default_config())
 
 
 class Spy:
     def __init__(self):
         self.seen = []
 
-    def fit(self, images, seed):
-        self.seen.append(images)
+    def fit(self, images, seed, start=None, unlabelled=None):
+        self.seen.append(images if unlabelled is None else images + unlabelled)
         return LEARNER.fit(images)
 
 
@@ -91,15 +96,13 @@ def test_repeats_and_a_trained_d_flatter_the_curves_only_when_allowed():
     images = clustered_images(400, noise=300)
     is_initial, settings = (
         np.arange(400) < 200,
-        default_config()["spreading"] | {"dropped": [0.1], "gamma": 20},
+        default_config().spreading.changed({"dropped": [0.1], "gamma": 20}),
     )
 
     def mean_f2(inputs, saw_labels, unflattered):
-        own = type(images)(
-            images.names, normalised(inputs), images.labels, images.groups, images.categories
-        )
+        own = replace(images, inputs=normalised(inputs))
         return step_two(
-            own, is_initial, saw_labels, settings | {"unflattered": unflattered}, 5, 0
+            own, is_initial, saw_labels, settings.changed({"unflattered": unflattered}), 5, 0
         ).ranking.mean_f2.mean()
 
     assert mean_f2(images.inputs, False, True) < 0.45 < 0.8 < mean_f2(images.inputs, False, False)
@@ -144,13 +147,14 @@ def test_the_sweep_scores_every_fraction_on_the_same_unseen_eyes():
 
 def test_a_held_out_site_takes_its_patients_with_it():
     images, spy = clustered_images(), Spy()
-    sites = pd.Series(np.where(np.arange(240) < 121, "x", "y"))
-    for predictions, trained in zip(
-        list(hold_out_each(spy, images, sites, 0)), spy.seen, strict=True
-    ):
-        assert not set(images.groups[np.isin(images.names, predictions.image)]) & set(
-            trained.groups
-        )
+    sites = pd.Series(np.where(np.arange(240) < 121, "x", "y"), images.names)
+    is_hidden = np.arange(240) % 6 == 1
+    unlabelled = images[is_hidden].with_labels(np.full((40, 4), np.nan))
+    predictions = hold_out_sites(spy, images[~is_hidden], unlabelled, sites, 0)
+    for (site, held), trained in zip(predictions.groupby("site"), spy.seen, strict=True):
+        assert not set(images.groups[np.isin(images.names, held.image)]) & set(trained.groups)
+        assert site not in set(sites[trained.names])
+        assert not trained.is_labelled.all()
 
 
 def test_additions_take_single_pathologies_first_and_count_a_shortfall():
@@ -187,9 +191,9 @@ def test_labels_not_yet_read_change_no_choice():
 
     def outcome(labels):
         pool = images.with_labels(labels)
-        design = Design(LEARNER, pool, images.groups)
-        (mask,) = select_in_rounds(design, lambda rows: labels[rows], [60])
-        return mask, predict_from_each(design, pool, {("selected", 0): mask}, images)
+        kernel = KernelRidgeHead().kernel(pool.inputs, pool.groups, pool.eyes)
+        (mask,) = select_in_rounds(own_strategy(kernel, pool.targets), labels, [60])
+        return mask, predict_from_each(kernel, pool, {("selected", 0): mask}, images)
 
     was_read, predictions = outcome(images.labels)
     again = outcome(np.where(was_read[:, None], images.labels, 1 - images.labels))
@@ -203,7 +207,8 @@ def test_labels_not_yet_read_change_no_choice():
 def test_label_next_names_each_new_eye_once(labelled):
     images = clustered_images()
     eyes = pd.Series(images.groups, images.names)
-    ranking = label_next(LEARNER, images[:labelled], images[labelled:], eyes, 1000)
+    images.labels[labelled:] = np.nan
+    ranking = label_next(KernelRidgeHead(), images, 1000)
     assert sorted(eyes[ranking.image]) == list(range((labelled + 1) // 2, 120))
 
 
@@ -215,7 +220,7 @@ def test_false_labels_are_found_better_than_by_the_models_doubt_alone():
         model.decisions.probabilities(model.left_out),
         (given != images.labels).ravel(),
     )
-    ranked = suspect_labels(images.with_labels(given), probabilities, images.groups)
+    ranked = rank_labels(images.with_labels(given), probabilities)
     assert ranked.score.is_monotonic_decreasing
     plain = average_precision_score(is_false, np.abs(given - probabilities).ravel())
     assert average_precision_score(is_false, ranked.score.sort_index()) > plain > 0.1

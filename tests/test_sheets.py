@@ -24,7 +24,7 @@ CONFIG = default_config()
 def read(tmp_path):
     def read(text, files=FILES, **settings):
         (tmp_path / "s.csv").write_bytes(text.encode())
-        return read_label_sheet(tmp_path / "s.csv", files, CONFIG | settings)
+        return read_label_sheet(tmp_path / "s.csv", files, CONFIG.changed(settings))
 
     return read
 

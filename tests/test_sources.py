@@ -11,10 +11,10 @@ import pytest
 import requests
 import urllib3
 
-from deepreap.cache import ArrayStore
 from deepreap.encoders.weights import find_weights
 from deepreap.errors import UserError
 from deepreap.io import archives, debrecen, listing
+from deepreap.io.arrays import ArrayStore
 from deepreap.io.kaggle_source import download_competition
 
 SECRET = "not-a-real-key-0123"
@@ -136,7 +136,7 @@ def test_a_write_that_fails_leaves_nothing_in_the_cache(tmp_path, monkeypatch):
 
     monkeypatch.setattr(np, "save", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
-        ArrayStore(tmp_path, "features")["abc"] = np.ones(3)
+        ArrayStore(tmp_path, "features").put("abc", np.ones(3))
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepreap.cohort.ledger import Ledger, given_parts, grouped_parts
+from deepreap.cohort.ledger import Ledger
+from deepreap.cohort.parts import given_parts, grouped_parts
 from deepreap.cohort.splits import combinations, draw_groups, group_folds, stratified_order
 
 SEEDS = st.integers(0, 10**6)

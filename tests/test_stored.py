@@ -5,7 +5,9 @@ import sys
 
 import pandas as pd
 import pytest
-from conftest import ROOT, finished, snakemake
+from conftest import ROOT, finished
+
+import deepreap
 
 STORED = ROOT / "tests/stored"
 
@@ -26,13 +28,17 @@ def test_a_model_gives_the_probabilities_that_it_gave(inputs, tmp_path, model, s
     )
 
 
-def test_a_labelling_folder_gives_the_labels_and_parts_that_it_gave(inputs, tmp_path):
-    shutil.copytree(STORED / "labelling", tmp_path / "results/labelling")
-    settings = [f"images={STORED / 'images'}", f"cache_dir={inputs.cache}"]
-    settings += ["label_columns=exudates,haemorrhage"]
-    snakemake(tmp_path, "results/images/grouped/split.csv", "--config", *settings)
-    for found, expected in (("work/labels.csv", "labels.csv"), ("grouped/split.csv", "split.csv")):
-        pd.testing.assert_frame_equal(
-            pd.read_csv(tmp_path / "results/images" / found),
-            pd.read_csv(STORED / "expected" / expected),
-        )
+def test_a_labelling_folder_gives_the_labels_and_parts_that_it_gave(tmp_path):
+    labelling = {"folder": shutil.copytree(STORED / "labelling", tmp_path / "labelling")}
+    cohort = deepreap.read_cohort(
+        STORED / "images",
+        label_columns="exudates,haemorrhage",
+        labelling=labelling,
+        cache_dir=tmp_path,
+    )
+    expected = pd.read_csv(STORED / "expected/labels.csv", index_col="image")
+    pd.testing.assert_frame_equal(cohort.labels, expected, check_index_type=False)
+    parts = pd.read_csv(STORED / "expected/split.csv").groupby("part").image.agg(list)
+    train, test = cohort.split(test_fraction=0.9)
+    assert list(train.labelled.index) == parts["train"]
+    assert list(test.labelled.index) == parts["test"]

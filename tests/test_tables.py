@@ -7,21 +7,22 @@ import pytest
 from deepreap.errors import UserError
 from deepreap.io import debrecen
 from deepreap.io.tables import read_feature_table
-from deepreap.tabular.dataset import build_dataset
+from deepreap.settings import Settings
+from deepreap.tabular.dataset import build_table
 from deepreap.tabular.folds import outer_folds
 
 ROWS = "1.5,20,0\n2.25,31,1\n0.5,7,1\n4,12,0\n"
 ARFF = (
     "@relation r\n@attribute 'a b' numeric\n@ATTRIBUTE c numeric\n@attribute Class {1,0}\n@data\n"
 )
-SETTINGS = dict.fromkeys(("target_column", "positive_class", "group_column"))
+SETTINGS = Settings()
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text, name="t.csv", **settings):
         (tmp_path / name).write_bytes(text.encode())
-        return build_dataset(read_feature_table(tmp_path / name), SETTINGS | settings)
+        return build_table(read_feature_table(tmp_path / name), SETTINGS.changed(settings))
 
     return read
 
@@ -55,8 +56,8 @@ def test_a_workbook_with_its_target_first(tmp_path):
     pd.DataFrame({"sick": ["b", "a", "a"], "x": [1.5, 2, 3]}).to_excel(
         tmp_path / "t.xlsx", index=False
     )
-    data = build_dataset(
-        read_feature_table(tmp_path / "t.xlsx"), SETTINGS | {"target_column": "Sick"}
+    data = build_table(
+        read_feature_table(tmp_path / "t.xlsx"), SETTINGS.changed({"target_column": "Sick"})
     )
     assert (data.x.ravel().tolist(), data.y.tolist()) == ([1.5, 2, 3], [1, 0, 0])
 

@@ -1,9 +1,8 @@
 """The workflow from outside: its files, its honesty, and what it reruns."""
 
-import ast
+import os
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,13 @@ import yaml
 from conftest import ROOT, default_config, snakemake
 from sklearn.metrics import fbeta_score
 
-from deepreap import imports
-from deepreap.errors import UserError
-from deepreap.io.files import read_table, write_table
+from deepreap.cohort.cohort import load_cohort
+from deepreap.io.files import read_labels, read_table, write_table
+from deepreap.models.frozen import FrozenLearner
+from deepreap.reap.spreading import normalised
+from deepreap.reap.step_two import step_two
+from deepreap.reap.training_sets import read_sets
+from deepreap.source_code import files_behind
 
 INTERFACE = {
     "images/groups.csv": "image,group",
@@ -112,33 +115,30 @@ def test_flipping_every_test_label_changes_no_choice_and_no_probability(study, r
         assert (flipped / name).read_text() == (study.images / name).read_text(), name
 
 
-def test_flipping_every_label_outside_a_stage_changes_nothing_in_it(study, inputs, monkeypatch):
+def test_flipping_every_label_outside_a_stage_changes_nothing_in_it(study, inputs):
     """The whole chain from spreading to the refined fit, with the draws of images held fixed."""
-    from deepreap.cohort.dataset import Collection, read_labels
-    from deepreap.models.frozen import FrozenLearner
-    from deepreap.reap.spreading import normalised
-    from deepreap.reap.step_two import step_two
-    from deepreap.reap.training_sets import first_set
-
     work = study.images / "work"
-    images = Collection(
-        work / "photographs.csv", study.images / "groups.csv", work / "features.npy"
-    )
+    cohort, features = load_cohort(work / "catalogue.json"), np.load(work / "features.npy")
+
+    def pick(labels):
+        return cohort.dataset(features[cohort.photographs.position[labels.index]], labels)
+
     labels = pd.concat(
         read_labels(work / f"grouped/{part}.csv") for part in ("train", "unlabelled")
     )
-    test = images.read(work / "grouped/test.csv")
+    test = pick(read_labels(work / "grouped/test.csv"))
     initial, refined = (
-        first_set(work / f"grouped/sets/{stage}.csv").index for stage in ("initial", "refined")
+        read_sets(work / f"grouped/sets/{stage}.csv")[0].index for stage in ("initial", "refined")
     )
-    learner = FrozenLearner({"gamma": 0.5, "penalty": 0.2})
-    settings = default_config(**yaml.safe_load(inputs.config.read_text()))["spreading"]
+    settings = default_config(**yaml.safe_load(inputs.config.read_text()))
+    learner = FrozenLearner(settings)
 
     def outcome(labels):
-        start, pool = learner.fit(images.pick(labels.loc[initial])), images.pick(labels)
+        start, pool = learner.fit(pick(labels.loc[initial])), pick(labels)
         pool.inputs[:] = normalised(start.represent(pool.inputs))
-        spread = step_two(pool, labels.index.isin(initial), False, settings, 2, 0).spread
-        model = learner.fit(images.pick(labels.fillna(spread).loc[refined]), start=start)
+        found = step_two(pool, labels.index.isin(initial), False, settings.spreading, 2, 0)
+        with_spread = labels.fillna(found.spread.set_index("image"))
+        model = learner.fit(pick(with_spread.loc[refined]), start=start)
         return model.decisions.probabilities(model.scores(test.inputs)), model.decisions.thresholds
 
     outside = ~labels.index.isin(refined)
@@ -190,8 +190,9 @@ def test_a_setting_reruns_what_depends_on_it(study, inputs, setting, reruns, sur
     [
         ("io/framing.py", "prepare_images", "table_fold"),
         ("models/frozen.py", "sweep_fractions", "embed_images"),
+        ("models/__init__.py", "sweep_fractions", "embed_images"),
         ("reap/underfit.py", "spread_labels", "fit_from_scratch"),
-        ("models/frozen_heat.py", "draw_heat_maps", "save_model"),
+        ("report/heat_map_figures.py", "draw_heat_maps", "save_model"),
         ("tabular/training.py", "table_fold", "score_split"),
         ("report/image_figures.py", "score_split", "gather_stages"),
         ("report/templates/clinical.html", "write_report", "score_split"),
@@ -202,6 +203,8 @@ def test_editing_code_reruns_what_it_made(study, inputs, tmp_path, part, first, 
     shutil.copy2(path, tmp_path / "original")
     try:
         path.write_text(path.read_text() + "\n# edited\n")
+        # As a checkout of an older version would leave it.
+        os.utime(path, (0, 0))
         rules = plan(study, inputs)
     finally:
         shutil.copy2(tmp_path / "original", path)
@@ -209,32 +212,28 @@ def test_editing_code_reruns_what_it_made(study, inputs, tmp_path, part, first, 
     assert survives not in rules
 
 
-def test_every_module_is_an_input_of_some_rule_and_none_imports_snakemake():
+def test_every_module_is_behind_some_rule_and_none_imports_snakemake():
     rules = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
-    tracked = {
-        path
-        for script in re.findall(r'library\("([\w/]+)"\)', rules)
-        for path in imports.library(script)
+    scripts = re.findall(r'rests_on\(\s*"([\w/]+)"', rules)
+    assert scripts == re.findall(r'"../scripts/([\w/]+).py"', rules)
+    roots, library = (ROOT / "src", ROOT / "scripts"), ROOT / "src/deepreap"
+    tracked = {path for name in scripts for path in files_behind(roots[1] / f"{name}.py", roots)}
+    untracked = {path for path in library.rglob("*.py") if path not in tracked}
+    assert {path.name for path in untracked if path.parent.name not in ("api", "cli")} == {
+        "__main__.py",
+        "assessment.py",
+        "evaluation.py",
+        "writing.py",
     }
-    library = ROOT / "src/deepreap"
-    untracked = {
-        path
-        for path in library.rglob("[!_]*.py")
-        if str(path) not in tracked and path.parent.name != "cli"
-    }
-    assert {path.name for path in untracked} == {"configuration.py", "imports.py"}
-    for path in tracked:
-        nodes = ast.walk(ast.parse(Path(path).read_text()))
-        assert not any(
-            isinstance(n, ast.Import | ast.ImportFrom) and "snakemake" in ast.unparse(n)
-            for n in nodes
-        )
+    for path in library.rglob("*.py"):
+        assert not re.search(r"^ *(from|import) snakemake", path.read_text(), re.MULTILINE)
     for rule in rules.split("\nrule ")[1:]:
         assert all(
             f"    {key}:" in rule for key in ("log", "benchmark", "threads", "resources", "conda")
         )
 
 
+@pytest.mark.slow
 def test_the_paper_plans_its_whole_study(tmp_path):
     rules = planned(snakemake(tmp_path, "-n", "--configfile", ROOT / "config/paper.yaml").stdout)
     trainings = {
@@ -254,29 +253,6 @@ def test_own_data_for_one_study_fetches_nothing_for_the_other(tmp_path, inputs):
         snakemake(tmp_path, "-n", "--config", f"table={inputs.images}/labels.csv").stdout
     )
     assert not {"fetch_images", "fetch_weights"} & set(rules)
-
-
-def test_config_and_schema_agree():
-    def keys(config, schema):
-        assert set(config) == set(schema["properties"])
-        for key, value in config.items():
-            if isinstance(value, dict):
-                keys(value, schema["properties"][key])
-
-    keys(default_config(), yaml.safe_load((ROOT / "config/schema.yaml").read_text()))
-    typed = default_config(
-        gpu="true", finetune={"epochs": "3", "learning_rate": "1e-4"}, labels="null"
-    )
-    assert (
-        typed["gpu"],
-        typed["finetune"]["epochs"],
-        typed["finetune"]["learning_rate"],
-        typed["labels"],
-    ) == (True, 3, 1e-4, None)
-    with pytest.raises(UserError, match=r"Did you mean `sweep\.tolerance`"):
-        default_config(sweep={"tolerence": 0.1})
-    with pytest.raises(UserError, match="`runs` is wrong"):
-        default_config(runs=0)
 
 
 @pytest.mark.parametrize(

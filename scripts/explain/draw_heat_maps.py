@@ -1,35 +1,26 @@
-"""Figures 4 and 5, on test photographs that are drawn at random, not picked for their looks."""
-
-from pathlib import Path
-from textwrap import fill
+"""Figures 4 and 5."""
 
 from adapter import Job, run
+from manuscript import write_for_print
 
-from deepreap.cohort.dataset import read_labels
-from deepreap.io.files import read_json, read_table
-from deepreap.models.heat_maps import is_pathology
-from deepreap.models.saved import SavedModel
-from deepreap.report.heat_map_figures import heat_map_figure
-from deepreap.seeds import generator
+from deepreap.cohort.cohort import load_cohort
+from deepreap.io.files import read_labels
+from deepreap.models.classifier import Classifier
+from deepreap.report.heat_map_figures import heat_map_figures
 
 
 def main(job: Job) -> None:
-    saved = SavedModel(Path(job.input.model), job.params.cache, job.params.weights_dir, job.threads)
-    folder, files = (
-        Path(read_json(job.input.source)["folder"]),
-        read_table(job.input.photographs).set_index("image").file,
+    settings, sources = job.settings, load_cohort(job.input.cohort).photographs.source
+    model = Classifier.load(
+        job.input.model,
+        threads=job.threads,
+        cache_dir=settings.cache_dir,
+        weights_dir=settings.weights_dir,
     )
-    test = read_labels(job.input.test).sample(
-        frac=1, random_state=generator(job.params.seed, "heat maps")
+    labels = read_labels(job.input.test)
+    write_for_print(
+        job, heat_map_figures(model, labels, sources, settings.heat_maps, settings.seed)
     )
-    positive = test[list(filter(is_pathology, test))].eq(1)
-    counts = positive.sum(axis=1)
-    for png, wanted in ((job.output.figure4, counts > 1), (job.output.figure5, counts == 1)):
-        cases = [
-            (folder / files[name], f"{name}\n" + fill("Labelled: " + ", ".join(row.index[row]), 36))
-            for name, row in positive[wanted].head(job.params.shown).iterrows()
-        ]
-        heat_map_figure(saved, cases, png)
 
 
 run(main)

@@ -5,18 +5,18 @@ from pathlib import Path
 from adapter import Job, run
 from sklearn.datasets import load_breast_cancer
 
-from deepreap.io import debrecen
-from deepreap.io.files import write_json, write_table
+from deepreap.io.debrecen import download
+from deepreap.io.files import write_table
+from deepreap.settings import DEMO
 
 
 def main(job: Job) -> None:
-    if job.params.is_demo:
-        path = Path(job.output.source).with_name("breast_cancer_wisconsin.csv")
-        table = load_breast_cancer(as_frame=True)
+    if job.settings.table == DEMO:
+        table, path = load_breast_cancer(as_frame=True), job.output.demo
         write_table(table.data.assign(diagnosis=table.target_names[table.target]), path)
     else:
-        path = Path(job.params.table or debrecen.download(Path(job.params.cache)))
-    write_json({"path": str(path), "is_demo": job.params.is_demo}, job.output.source)
+        path = job.settings.table or download(Path(job.settings.cache_dir))
+    job.write({"source": {"path": str(path)}})
 
 
 run(main)

@@ -4,19 +4,20 @@ from adapter import Job, run
 
 from deepreap.encoders.weights import find_weights
 from deepreap.errors import UserError
-from deepreap.io.files import write_json
-from deepreap.progress import tell
+from deepreap.progress import announce
 
 
 def main(job: Job) -> None:
+    settings, record = job.settings, {}
     try:
-        record = find_weights(job.wildcards.backbone, job.params.cache, job.params.folder)._asdict()
+        record = find_weights(
+            job.wildcards.backbone, settings.cache_dir, settings.weights_dir
+        )._asdict()
     except UserError as error:
         if not job.params.is_optional:
             raise
-        tell(f"{error} It will be reported as not run.")
-        record = {}
-    write_json(record, job.output.record)
+        announce(f"{error} It will be reported as not run.")
+    job.write({"record": record})
 
 
 run(main)

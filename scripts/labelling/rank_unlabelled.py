@@ -1,25 +1,18 @@
 """Rank the unlabelled images by what their labels would teach."""
 
 from adapter import Job, run
-from learning import collection
+from learning import Catalogue
 
-from deepreap.cohort.dataset import read_eyes
-from deepreap.io.files import write_table
 from deepreap.labelling.selection import label_next
-from deepreap.models.frozen import FrozenLearner
+from deepreap.models.frozen import closed_form_head
 
 
 def main(job: Job) -> None:
-    images = collection(job)
-    labelled, candidates = images.read(job.input.train), images.read(job.input.unlabelled)
-    ranking = label_next(
-        FrozenLearner(job.params.head),
-        labelled,
-        candidates,
-        read_eyes(job.input.eyes),
-        job.params.length,
+    images, count = (
+        Catalogue(job).read(job.input.train, job.input.unlabelled),
+        job.settings.labelling.listed,
     )
-    write_table(ranking, job.output.ranking)
+    job.write({"ranking": label_next(closed_form_head(job.settings), images, count)})
 
 
 run(main)

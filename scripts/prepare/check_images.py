@@ -2,26 +2,18 @@
 
 from adapter import Job, run
 
-from deepreap.cache import fingerprint
-from deepreap.cohort.checking import check_photographs
-from deepreap.cohort.dataset import read_labels
-from deepreap.cohort.vietai import is_vietai
-from deepreap.io.files import read_json, read_table, write_json, write_table
+from deepreap.cohort.checks import check_cohort
+from deepreap.cohort.cohort import load_cohort, write_cohort
+from deepreap.cohort.draft import Draft, Problem
+from deepreap.io.files import read_json, read_table
 
 
 def main(job: Job) -> None:
-    reading = read_json(job.input.reading)
-    kept, counts = check_photographs(
-        read_table(job.input.photographs),
-        read_table(job.input.files),
-        reading.pop("problems"),
-        job.params.skip,
-    )
-    labels = read_labels(job.input.labels).loc[kept.image]
-    write_table(kept, job.output.photographs)
-    write_table(labels.reset_index(), job.output.labels)
-    about = {"is_vietai": is_vietai(labels), "images_checksum": fingerprint(sorted(kept.digest))}
-    write_json(reading | counts | about, job.output.data)
+    draft = Draft(load_cohort(job.input.cohort), **read_json(job.input.notes))
+    draft.problems = [Problem(*each) for each in draft.problems]
+    cohort, counts = check_cohort(draft, read_table(job.input.files), job.settings.skip_problems)
+    write_cohort(cohort, job.output.cohort)
+    job.write({"counts": counts})
 
 
 run(main)

@@ -1,33 +1,26 @@
-"""The backbone pass. Each image's features are cached as soon as they exist."""
+"""The backbone pass."""
 
-import numpy as np
 from adapter import Job, run
 
-from deepreap.encoders.preparation import picture_store
-from deepreap.encoders.runtime import Backbone, feature_store
+from deepreap.cohort.inspection import photographs_in
+from deepreap.encoders.frozen import FrozenEncoder
 from deepreap.encoders.weights import Weights
 from deepreap.io.files import read_json, read_table
-from deepreap.progress import progress, tell
 
 
 def main(job: Job) -> None:
-    digests = read_table(job.input.files).digest
-    weights, cache = Weights(**read_json(job.input.weights)), job.params.cache
-    size, mirror = job.params.preparation["size"], job.params.mirror
-    pictures = picture_store(cache, job.params.preparation)
-    store = feature_store(cache, weights, size, mirror, pictures)
-    readable = digests.dropna()
-    new = [digest for digest in readable.unique() if digest not in store]
-    tell(f"{len(new)} of {len(readable)} images need the backbone.")
-    if new:
-        backbone = Backbone(weights, size, mirror, cache, job.threads)
-        features = backbone.features(new, pictures.__getitem__)
-        for digest, row in zip(new, progress(features, "Backbone", len(new)), strict=True):
-            store[digest] = row
-    stacked = np.zeros((len(digests), len(store[readable.iloc[0]])), np.float32)
-    for position, digest in readable.items():
-        stacked[position] = store[digest]
-    np.save(job.output.features, stacked)
+    settings, files = job.settings, read_table(job.input.files)
+    encoder = FrozenEncoder(
+        Weights(**read_json(job.input.weights)),
+        settings.frozen.mirror,
+        settings.preparation,
+        settings.cache_dir,
+        job.threads,
+    )
+    is_readable = files.digest.notna().to_numpy()
+    features = encoder.training_inputs(photographs_in(files[is_readable]))
+    # A row for each file. That of an unreadable one repeats another, and is never used.
+    job.write({"features": features if is_readable.all() else features[is_readable.cumsum() - 1]})
 
 
 run(main)

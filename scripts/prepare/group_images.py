@@ -3,16 +3,15 @@
 import numpy as np
 from adapter import Job, run
 
-from deepreap.cohort.groups import patient_groups
-from deepreap.io.files import read_table, write_table
+from deepreap.cohort.cohort import load_cohort, write_cohort
+from deepreap.cohort.grouping import with_groups
 
 
 def main(job: Job) -> None:
-    table = read_table(job.input.photographs)
-    table["eye"] = np.load(job.input.eyes)[table.position]
-    table["group"] = patient_groups(table, table.eye.to_numpy())
-    write_table(table[["image", "group"]], job.output.groups)
-    write_table(table[["image", "eye"]], job.output.eyes)
+    cohort = with_groups(load_cohort(job.input.cohort), np.load(job.input.eyes))
+    write_cohort(cohort, job.output.cohort)
+    write_cohort(cohort.without_gradings(), job.output.catalogue)
+    job.write({"groups": cohort.photographs.group.reset_index()})
 
 
 run(main)

@@ -4,32 +4,16 @@ from pathlib import Path
 
 from adapter import Job, run
 
-from deepreap.cache import file_digest
-from deepreap.cohort.grading import add_graded
-from deepreap.cohort.label_sheet import describe, find_sheet, read_label_sheet, unlabelled
-from deepreap.io.files import read_json, write_json, write_table
-from deepreap.progress import tell
+from deepreap.cohort.cohort import write_cohort
+from deepreap.cohort.reading import read_draft
+from deepreap.io.files import read_json
 
 
 def main(job: Job) -> None:
-    source, settings = read_json(job.input.source), job.params.settings
-    sheet = Path(settings["labels"]) if settings["labels"] else find_sheet(Path(source["folder"]))
-    reading = (
-        read_label_sheet(sheet, source["files"], settings)
-        if sheet
-        else unlabelled(source["files"], settings)
-    )
-    add_graded(reading, [Path(path) for path in job.input.graded])
-    tell(describe(reading))
-
-    names = reading.photographs.image
-    write_table(reading.photographs.reset_index(), job.output.photographs)
-    write_table(reading.labels.set_index(names).reset_index(), job.output.labels)
-    write_table(reading.subgroups.set_index(names).reset_index(), job.output.subgroups)
-    about = {"is_demo": source["is_demo"], "sheet_sha256": sheet and file_digest(sheet)}
-    write_json(
-        about | {"columns": reading.columns, "problems": reading.problems}, job.output.reading
-    )
+    source = read_json(job.input.source)
+    draft = read_draft(Path(source["folder"]), source["files"], job.settings, job.input.graded)
+    write_cohort(draft.cohort, job.output.cohort)
+    job.write({"notes": {key: value for key, value in vars(draft).items() if key != "cohort"}})
 
 
 run(main)

@@ -1,35 +1,19 @@
 """Hold out each site, or each fold of all labelled images, in turn."""
 
-import pandas as pd
 from adapter import Job, run
-from learning import collection, learner
+from learning import Catalogue, learner
 
-from deepreap.cohort.dataset import read_labels
-from deepreap.cohort.splits import group_folds
-from deepreap.evaluation.validation import hold_out_each
-from deepreap.io.files import read_table, write_table
-from deepreap.seeds import generator
+from deepreap.evaluation.validation import cross_validate, hold_out_sites
 
 
 def main(job: Job) -> None:
-    images, seed = (
-        collection(job).pick(read_labels(job.input.labels).dropna(how="all")),
-        job.params.seed,
-    )
-    is_by_site = job.wildcards.design == "by_site"
-    if is_by_site:
-        parts = read_table(job.input.photographs).set_index("image").site[images.names]
+    images, settings = Catalogue(job), job.settings
+    given = learner(job), images.pick(images.cohort.labelled), images.read(job.input.unlabelled)
+    if job.wildcards.design == "by_site":
+        predictions = hold_out_sites(*given, images.cohort.photographs.site, settings.seed)
     else:
-        parts = pd.Series(
-            group_folds(
-                images.labels, images.groups, job.params.folds, generator(seed, "all folds")
-            )
-        )
-    predictions = pd.concat(hold_out_each(learner(job), images, parts, seed))
-    write_table(
-        predictions if is_by_site else predictions.rename(columns={"site": "fold"}),
-        job.output.predictions,
-    )
+        predictions = cross_validate(*given, settings.cross_validation_folds, settings.seed)
+    job.write({"predictions": predictions})
 
 
 run(main)

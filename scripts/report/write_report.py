@@ -3,16 +3,26 @@
 from pathlib import Path
 
 from adapter import Job, run
+from manuscript import write_for_print
 
-from deepreap.progress import tell
-from deepreap.report.page import write_report
+from deepreap.io.files import read_json
+from deepreap.progress import announce
+from deepreap.report.page import image_section, report_page, table_section
+from deepreap.report.results import Results
 
 
 def main(job: Job) -> None:
-    write_report(
-        Path(job.params.config["outdir"]), job.params.config, job.params.plan, Path(job.output.page)
-    )
-    tell(f"The report is {Path(job.output.page).absolute()}")
+    results, plan, images, table = Results(dict(job.input.items())), job.params, None, None
+    if "images" in plan.studies:
+        compared = list(map(read_json, job.input.compared))
+        images = image_section(results, job.settings, plan.splits, plan.validations, compared)
+        write_for_print(
+            job, {key: images[key] for key in ("claims", "comparison") if job.output.get(key)}
+        )
+    if "table" in plan.studies:
+        table = table_section(results)
+    job.write({"page": report_page(results, job.settings, images, table, Path(plan.timings))})
+    announce(f"The report is {Path(job.output.page).absolute()}")
 
 
 run(main)

@@ -2,21 +2,16 @@
 
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from adapter import Job, run
-from learning import collection, learner
+from learning import Catalogue, learner
 
-from deepreap.cohort.dataset import read_labels
 from deepreap.reap.spreading import normalised
 
 
 def main(job: Job) -> None:
-    images = collection(job).pick(
-        pd.concat(map(read_labels, (job.input.train, job.input.unlabelled)))
-    )
-    model = learner(job).load(Path(job.input.model))
-    np.save(job.output.representations, normalised(model.represent(images.inputs)))
+    images = Catalogue(job).read(job.input.train, job.input.unlabelled)
+    predictor = learner(job).load(Path(job.input.model), images.targets)
+    job.write({"representations": normalised(predictor.represent(images.inputs))})
 
 
 run(main)

@@ -1,24 +1,24 @@
 """Score one backbone at one learning rate on validation images."""
 
 from adapter import Job, run
-from learning import collection, learner
+from learning import Catalogue, learner, weights
 
-from deepreap.cohort.dataset import require_enough
-from deepreap.io.files import read_json, write_json
-from deepreap.metrics import scores
-from deepreap.reap.sweep import sweep_fractions
+from deepreap.reap.sweep import validation_f2
 
 
 def main(job: Job) -> None:
-    choice = {"backbone": job.wildcards.backbone, "learning_rate": float(job.wildcards.rate)}
-    f2 = None
-    if not job.input.get("weights") or read_json(job.input.weights):
-        training = require_enough(collection(job).read(job.input.train))
-        (counts,) = sweep_fractions(
-            learner(job, **choice), training, [1.0], 1, False, job.params.seed
+    choice, f2 = (
+        {"backbone": job.wildcards.backbone, "learning_rate": float(job.wildcards.rate)},
+        None,
+    )
+    if weights(job) or not job.settings.finetune.pretrained:
+        changed = job.settings.model_copy(
+            update={"finetune": job.settings.finetune.changed(choice)}
         )
-        f2 = scores(counts[["tp", "fp", "fn"]].sum().to_numpy())["f2"]
-    write_json(choice | {"validation_f2": f2}, job.output.score)
+        f2 = validation_f2(
+            learner(job, changed), Catalogue(job).read(job.input.train), changed.seed
+        )
+    job.write({"score": choice | {"validation_f2": f2}})
 
 
 run(main)

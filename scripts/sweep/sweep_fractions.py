@@ -2,21 +2,19 @@
 
 import pandas as pd
 from adapter import Job, run
-from learning import collection, learner
+from learning import Catalogue, learner
 
-from deepreap.cohort.dataset import require_enough
-from deepreap.io.files import write_table
 from deepreap.progress import progress
 from deepreap.reap.sweep import sweep_fractions
 
 
 def main(job: Job) -> None:
-    training = require_enough(collection(job).read(job.input.train))
-    fractions, folds = job.params.fractions, job.params.folds
+    settings, fractions, folds = job.settings, job.params.fractions, job.params.folds
+    training = Catalogue(job).read(job.input.train)
     counts = sweep_fractions(
-        learner(job), training, fractions, folds, job.params.repeats_last, job.params.seed
+        learner(job), training, fractions, folds, settings.sweep.repeats_last, settings.seed
     )
-    write_table(pd.concat(progress(counts, "Sweep", len(fractions) * folds)), job.output.counts)
+    job.write({"counts": pd.concat(progress(counts, "Sweep", len(fractions) * folds))})
 
 
 run(main)

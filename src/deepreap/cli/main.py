@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from deepreap import __version__
 from deepreap.errors import UserError
 
 app = typer.Typer(
-    help="Deep-ReAP: a research tool, not a medical device.",
     add_completion=False,
     pretty_exceptions_enable=False,
     no_args_is_help=True,
@@ -39,8 +39,19 @@ def workflow_folder() -> Path:
     return library / "workflow" if (library / "workflow").is_dir() else library.parents[1]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"deepreap {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Deep-ReAP: a research tool, not a medical device."""
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -81,31 +92,15 @@ def predict(
     weights_dir: WeightsDir = None,
 ) -> None:
     """Score images, or a table's rows, with a saved model."""
-    from deepreap.io.files import write_table
-    from deepreap.models.model_format import read_description
+    from deepreap.cli.predict import write_predictions
 
-    if read_description(model)["kind"] == "table":
-        from deepreap.tabular.saved import score_table
-
-        scored = score_table(model, images)
-        out.mkdir(parents=True, exist_ok=True)
-        write_table(scored, out / "predictions.csv")
-    else:
-        from deepreap.cli.predict import predict_images
-        from deepreap.models.saved import SavedModel
-
-        predict_images(
-            SavedModel(model, cache_dir, weights_dir, _cores()),
-            images,
-            out,
-            cache_dir.expanduser(),
-            explain,
-        )
+    write_predictions(model, images, out, explain, cache_dir=cache_dir, weights_dir=weights_dir)
     print(out / "predictions.csv")
 
 
 @app.command()
 def evaluate(
+    context: typer.Context,
     model: Model,
     images: Annotated[Path, typer.Argument(help="A folder or a zip.")],
     labels: Annotated[Path, typer.Argument(help="Their label sheet.")],
@@ -126,27 +121,13 @@ def evaluate(
     weights_dir: WeightsDir = None,
 ) -> None:
     """Score a saved model, with its thresholds fixed, on another labelled set."""
-    from deepreap.cli.evaluate import evaluate_model
-    from deepreap.configuration import complete_config
-    from deepreap.models.saved import SavedModel
+    from deepreap.cli.evaluate import write_evaluation
+    from deepreap.settings import Settings
 
-    given = {
-        "images": str(images),
-        "labels": str(labels),
-        "cache_dir": str(cache_dir),
-        "skip_problems": skip_problems,
-    }
-    given |= {
-        "image_column": image_column,
-        "label_columns": label_columns,
-        "group_column": group_column,
-    }
-    given |= {"patient_pattern": patient_pattern, "worksheet": worksheet}
-    config = complete_config(
-        {key: value for key, value in given.items() if value is not None},
-        workflow_folder() / "config",
-    )
-    evaluate_model(SavedModel(model, cache_dir, weights_dir, _cores()), config, rename or [], out)
+    given = {key: value for key, value in context.params.items() if key in Settings.model_fields}
+    settings = Settings().changed({key: value for key, value in given.items() if value is not None})
+    settings.check_for_a_run()
+    write_evaluation(model, settings, rename or [], out)
 
 
 def main() -> None:

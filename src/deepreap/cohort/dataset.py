@@ -1,28 +1,32 @@
-"""Images with their labels and groups, in the form that learners take."""
+"""Images in the form that learners take: arrays with a row for each."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
-from deepreap.io.files import read_table
 
 LEAST_GROUPS = 20
-_PER_IMAGE = ("names", "inputs", "labels", "groups")
+_PER_IMAGE = ("names", "inputs", "labels", "groups", "eyes")
 
 
 @dataclass(frozen=True)
-class Images:
-    """`inputs` are what the learner needs: a row of features, or a prepared picture's path."""
+class Dataset:
+    """`inputs` are what an encoder gave: a row of features, or a prepared picture's path.
+
+    Images with one number in `eyes` show one eye. Those with one number in `groups` are of one
+    patient, as far as is known, and stay on one side of every split.
+    """
 
     names: np.ndarray
     inputs: np.ndarray
     labels: np.ndarray
     groups: np.ndarray
-    categories: tuple[str, ...]
+    eyes: np.ndarray
+    targets: Targets
 
     def __len__(self) -> int:
         return len(self.names)
@@ -36,62 +40,22 @@ class Images:
         }
         return replace(self, **joined)
 
+    @property
+    def is_labelled(self) -> np.ndarray:
+        return ~np.isnan(self.labels).all(1)
+
     def with_labels(self, labels: np.ndarray) -> Self:
         return replace(self, labels=labels)
 
     def label_table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.labels, pd.Index(self.names, name="image"), list(self.categories))
+        return pd.DataFrame(self.labels, pd.Index(self.names, name="image"), self.targets.labels)
 
 
-def read_labels(path: str | Path) -> pd.DataFrame:
-    """Labels by image: 1, 0, or NaN for unknown."""
-    return read_table(path, all_text=True).set_index("image").astype(float)
-
-
-class Collection:
-    """Every image of the study, without labels. A job picks only the images that it may use."""
-
-    def __init__(self, photographs: str, groups: str, inputs: str) -> None:
-        self._rows = read_table(photographs).set_index("image").position
-        self._groups = read_groups(groups)
-        self._inputs = inputs
-
-    def pick(self, labels: pd.DataFrame) -> Images:
-        names = labels.index
-        # Mapped anew each time, so that the file's pages don't count against the job's memory.
-        inputs = np.asarray(np.load(self._inputs, mmap_mode="r")[self._rows[names].to_numpy()])
-        return Images(
-            names.to_numpy(),
-            inputs,
-            labels.to_numpy(float),
-            self._groups[names].to_numpy(),
-            tuple(labels),
-        )
-
-    def read(self, labels: str) -> Images:
-        return self.pick(read_labels(labels))
-
-
-def require_enough(training: Images, subject: str = "The training part") -> Images:
+def require_enough(groups: np.ndarray | pd.Series, subject: str = "The training part") -> None:
     """Folds, fractions and thresholds all need some patients to work with."""
-    if (groups := len(set(training.groups))) < LEAST_GROUPS:
+    if (count := len(set(groups))) < LEAST_GROUPS:
         raise UserError(
-            f"{subject} has {groups} labelled eyes or patients, and needs "
+            f"{subject} has {count} labelled eyes or patients, and needs "
             f"{LEAST_GROUPS}. Check how the sheet was read, above. If you have no labels yet, run "
             "the target `label_plan`."
         )
-    return training
-
-
-def read_part(split: str, part: str) -> pd.DataFrame:
-    """The images of one part of `split.csv`, with no labels."""
-    table = read_table(split)
-    return table[table.part == part].set_index("image")[[]]
-
-
-def read_groups(path: str) -> pd.Series:
-    return read_table(path).set_index("image").group
-
-
-def read_eyes(path: str) -> pd.Series:
-    return read_table(path).set_index("image").eye

@@ -1,6 +1,7 @@
 """Join rows into groups that must stay on one side of every split."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,9 @@ def join_groups(keys: Sequence[np.ndarray], pairs: np.ndarray | None = None) -> 
     return connected_components(graph, directed=False)[1]
 
 
-def patient_groups(photographs: pd.DataFrame, eyes: np.ndarray) -> np.ndarray:
-    """Join the photographs of one eye, one patient or one row of the sheet."""
-    return join_groups(
-        [eyes, *(photographs[key].to_numpy() for key in ("patient", "patient_in_name", "row"))]
-    )
+def eyes_and_groups(rows: int, eyes: Any, groups: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Number a user's own names for eyes and for patients. Either may be None. An eye is in one group."""
+    keys = [np.arange(rows) if key is None else pd.Series(key).to_numpy() for key in (eyes, groups)]
+    if any(len(key) != rows for key in keys):
+        raise ValueError(f"`eyes` and `groups` must each have a value for all {rows} rows.")
+    return join_groups(keys[:1]), join_groups(keys)

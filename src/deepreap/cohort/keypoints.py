@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from deepreap.io.framing import Box, brightest_channel, to_square
+from deepreap.io.framing import brightest_channel, frame, to_square
 
 SIDE = 256
 MOST_KEYPOINTS = 250
@@ -12,8 +12,8 @@ _KEYPOINT_SIZE = 4
 POSITION, DESCRIPTOR = slice(0, 2), slice(2, 130)
 
 
-def find_keypoints(pixels: np.ndarray, box: Box) -> np.ndarray:
-    square = to_square(pixels, box, SIDE)
+def find_keypoints(pixels: np.ndarray) -> np.ndarray:
+    square = to_square(pixels, frame(pixels), SIDE)
     # The rim, and the notch that cameras put in it, look the same in every photograph.
     lit = (brightest_channel(square) > 12).astype(np.uint8)
     inside = cv2.erode(

@@ -21,6 +21,7 @@ from deepreap.io.sheets import (
     read_cells,
     with_header,
 )
+from deepreap.settings.reading import ReadingSettings
 
 FACTS = {"patient": "group_column", "site": "site_column", "split": "split_column"}
 _PARTS = dict.fromkeys(("train", "training", "val", "valid", "validation", "dev"), "train")
@@ -28,7 +29,7 @@ _PARTS |= dict.fromkeys(("test", "testing", "holdout"), "test")
 
 
 @dataclass
-class Reading:
+class SheetTables:
     """The three tables are indexed by file, and have a row for every image."""
 
     photographs: pd.DataFrame  # image, patient, site, split, row, ungradable
@@ -147,46 +148,45 @@ def _patients_from_names(files: Sequence[str], pattern: str) -> list[str | None]
     return [match[min(1, match.re.groups)] if match else None for match in found]
 
 
-def unlabelled(files: Sequence[str], settings: Mapping[str, Any]) -> Reading:
+def unlabelled(files: Sequence[str], settings: ReadingSettings) -> SheetTables:
     """Files with no sheet."""
     names = ImageNames(files)
     photographs = pd.DataFrame(index=pd.Index(files, name="file"), columns=[*FACTS, "row"])
     photographs.insert(0, "image", [names.short_name(file) for file in files])
-    pattern = settings["patient_pattern"]
+    pattern = settings.patient_pattern
     photographs["patient_in_name"] = _patients_from_names(files, pattern) if pattern else None
-    wanted = [name or source for name, source in requested(settings["label_columns"])]
+    wanted = [name or source for name, source in requested(settings.label_columns)]
     labels = pd.DataFrame(index=photographs.index, columns=wanted, dtype=float)
-    return Reading(photographs.assign(ungradable=False), labels, labels[[]])
+    return SheetTables(photographs.assign(ungradable=False), labels, labels[[]])
 
 
-def read_label_sheet(path: Path, files: Sequence[str], settings: Mapping[str, Any]) -> Reading:
-    sheet = with_header(read_cells(path, settings["worksheet"]))
+def read_label_sheet(path: Path, files: Sequence[str], settings: ReadingSettings) -> SheetTables:
+    sheet = with_header(read_cells(path, settings.worksheet))
     if sheet.empty:
         raise UserError(f"{path.name} has no rows under its header.")
     names = ImageNames(files)
-    image_columns = _image_columns(sheet, names, settings["image_column"])
+    image_columns = _image_columns(sheet, names, settings.image_column)
     reading = unlabelled(files, settings)
     links = _link(sheet, image_columns, names, reading.problems)
     patient_column = _patient_column(sheet, image_columns)
     if len(image_columns) > 1:
         sheet = row_for_each_eye(sheet, image_columns)
     fact_columns = {
-        fact: find_column(sheet, settings[key], key)
+        fact: find_column(sheet, getattr(settings, key), key)
         for fact, key in FACTS.items()
-        if settings[key] is not None
+        if getattr(settings, key) is not None
     }
     if "patient" not in fact_columns and patient_column:
         fact_columns["patient"] = patient_column
     subgroups = [
-        find_column(sheet, c, "subgroup_columns")
-        for _, c in requested(settings["subgroup_columns"])
+        find_column(sheet, c, "subgroup_columns") for _, c in requested(settings.subgroup_columns)
     ]
     roles = dict.fromkeys(subgroups, "a subgroup") | {
         c: f"the {fact}" for fact, c in fact_columns.items()
     }
     roles |= dict.fromkeys(image_columns, "image names")
     free = [column for column in sheet if column not in roles]
-    labels, ungradable, notes = read_labels(sheet, settings["label_columns"], free)
+    labels, ungradable, notes = read_labels(sheet, settings.label_columns, free)
     facts = _facts(sheet, fact_columns)
 
     reading.columns = dict.fromkeys(sheet, "not used") | roles | notes
@@ -215,7 +215,7 @@ def read_label_sheet(path: Path, files: Sequence[str], settings: Mapping[str, An
     return reading
 
 
-def describe(reading: Reading) -> str:
+def describe(reading: SheetTables) -> str:
     lines = [
         f"Column {name!r}: {role}." for name, role in reading.columns.items() if role != "a label"
     ]

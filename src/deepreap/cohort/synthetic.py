@@ -10,6 +10,7 @@ from PIL import Image
 from deepreap.cache import atomic, fingerprint
 from deepreap.io.files import write_table
 from deepreap.seeds import generator
+from deepreap.source_code import behaviour
 
 SIDE = 384
 # How often each finding occurs, and the colour, number and radius of its spots.
@@ -120,7 +121,7 @@ def write_synthetic_study(folder: Path, eyes: int) -> None:
 
 def synthetic_study(cache_dir: Path, eyes: int) -> Path:
     """The folder of a synthetic study, drawn once."""
-    folder = cache_dir / "demo" / fingerprint(Path(__file__), eyes)
+    folder = cache_dir / "demo" / fingerprint(behaviour("cohort/synthetic"), eyes)
     if not folder.is_dir():
         with atomic(folder) as scratch:
             write_synthetic_study(scratch, eyes)

@@ -6,8 +6,7 @@ import keras
 import numpy as np
 from safetensors.numpy import load_file
 
-IMAGENET_MEAN = np.array([0.485, 0.456, 0.406]) * 255
-IMAGENET_STD = np.array([0.229, 0.224, 0.225]) * 255
+from deepreap.backbones import BACKBONES
 
 
 def _in_creation_order(model: keras.Model, kind: type) -> list[keras.Layer]:
@@ -35,10 +34,9 @@ def _load_inception(model: keras.Model, file: str) -> None:
 def convolutional_backbone(name: str, file: str | None, size: int) -> keras.Model:
     """Without a `file`, the weights are random."""
     pixels = keras.Input((size, size, 3))
+    mean, spread = np.array(BACKBONES[name].mean), np.array(BACKBONES[name].spread)
+    scaled = keras.layers.Rescaling((1 / spread).tolist(), (-mean / spread).tolist())(pixels)
     if name == "resnet50":
-        scaled = keras.layers.Rescaling(
-            list(1 / IMAGENET_STD), list(-IMAGENET_MEAN / IMAGENET_STD)
-        )(pixels)
         if file is None:
             return keras.applications.ResNet50(include_top=False, weights=None, input_tensor=scaled)
         import keras_hub
@@ -46,7 +44,6 @@ def convolutional_backbone(name: str, file: str | None, size: int) -> keras.Mode
         nested = keras_hub.models.ResNetBackbone.from_preset(str(Path(file).parent))
         # As a plain Keras model, it can be loaded again without keras-hub.
         return keras.Model(pixels, keras.Model(nested.input, nested.output)(scaled))
-    scaled = keras.layers.Rescaling(1 / 127.5, -1)(pixels)
     if name == "resnet50_v2":
         return keras.applications.ResNet50V2(include_top=False, weights=file, input_tensor=scaled)
     model = keras.applications.InceptionV3(include_top=False, weights=None, input_tensor=scaled)

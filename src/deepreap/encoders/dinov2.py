@@ -4,7 +4,6 @@ A transformer needs no full grid, so the black patches around a retina are never
 is why this is not keras-hub's model, against which it is tested.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -13,7 +12,7 @@ import numpy as np
 from keras import ops
 from safetensors.numpy import load_file
 
-from deepreap.encoders.convolutional import IMAGENET_MEAN, IMAGENET_STD
+from deepreap.backbones import Backbone
 
 _HEAD_WIDTH = 64
 Tensors = dict[str, np.ndarray]
@@ -70,17 +69,17 @@ def _positions(tensors: Tensors, grid: int) -> np.ndarray:
     return np.vstack([positions[0] + tensors["embeddings.cls_token"][0], np.transpose(resized)])
 
 
-def dinov2(file: str, size: int, depths: Sequence[int]) -> keras.Model:
+def dinov2(backbone: Backbone, file: str, size: int) -> keras.Model:
     """Inputs: pixels from 0 to 255, and token numbers (0 is the class token, then row by row).
 
-    Outputs: those tokens after each of `depths` blocks.
+    Outputs: those tokens after each of the blocks that are pooled.
     """
-    tensors = load_file(file)
+    tensors, depths = load_file(file), backbone.pooled_blocks
     pixels = keras.Input((size, size, 3), 1, name="pixels")
     tokens = keras.Input((None,), 1, "int32", name="tokens")
     name = "embeddings.patch_embeddings.projection"
-    kernel = tensors[f"{name}.weight"].transpose(2, 3, 1, 0) / IMAGENET_STD[:, None]
-    bias = tensors[f"{name}.bias"] - np.einsum("hwco,c->o", kernel, IMAGENET_MEAN)
+    kernel = tensors[f"{name}.weight"].transpose(2, 3, 1, 0) / np.array(backbone.spread)[:, None]
+    bias = tensors[f"{name}.bias"] - np.einsum("hwco,c->o", kernel, np.array(backbone.mean))
     patch, width = len(kernel), len(bias)
     x = _apply(keras.layers.Conv2D(width, patch, patch), pixels, kernel, bias)
     x = ops.pad(ops.reshape(x, (-1, width)), ((1, 0), (0, 0))) + _positions(tensors, size // patch)

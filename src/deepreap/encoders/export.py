@@ -3,17 +3,15 @@
 import os
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from deepreap.backbones import BACKBONES
 from deepreap.cache import atomic, fingerprint
 from deepreap.encoders.weights import Weights
 from deepreap.errors import UserError
-
-# Of 12 blocks. The last ones add nothing on retinas, and are never run.
-DINOV2_DEPTHS = {"dinov2_small": (6, 8), "dinov2_base": (6, 8, 10)}
-INCEPTION_BLOCKS = ("mixed0", "mixed2", "mixed3", "mixed5", "mixed7")
-_HERE = Path(__file__)
+from deepreap.source_code import SOURCE, behaviour
 
 
 def import_openvino() -> Any:
@@ -31,15 +29,16 @@ def keras_backbone(backbone: str, file: str, size: int) -> Any:
     from deepreap.encoders.convolutional import convolutional_backbone
     from deepreap.encoders.dinov2 import dinov2
 
-    if backbone in DINOV2_DEPTHS:
-        return dinov2(file, size, DINOV2_DEPTHS[backbone])
+    record = BACKBONES[backbone]
+    if record.patch:
+        return dinov2(record, file, size)
     whole = convolutional_backbone(backbone, file, size)
-    return keras.Model(whole.input, [whole.get_layer(name).output for name in INCEPTION_BLOCKS])
+    return keras.Model(whole.input, [whole.get_layer(name).output for name in record.pooled_layers])
 
 
 def network_key(weights: Weights, size: int) -> str:
-    code = _HERE, _HERE.with_name("dinov2.py"), _HERE.with_name("convolutional.py")
-    return fingerprint(weights.backbone, weights.sha256, size, *code)
+    code = behaviour("encoders/export", "encoders/dinov2", "encoders/convolutional")
+    return fingerprint(asdict(BACKBONES[weights.backbone]), weights.sha256, size, code)
 
 
 def exported(weights: Weights, size: int, cache_dir: str | Path) -> Path:
@@ -59,7 +58,7 @@ def exported(weights: Weights, size: int, cache_dir: str | Path) -> Path:
                     scratch.absolute() / "network.xml",
                 ],
                 env=os.environ | {"KERAS_BACKEND": "openvino"},
-                cwd=_HERE.parents[2],
+                cwd=SOURCE,
                 stderr=subprocess.PIPE,
                 text=True,
             )

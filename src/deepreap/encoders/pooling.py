@@ -47,6 +47,7 @@ class Covariance:
         self.blocks = blocks.astype(np.float64)
         variances, self.axes = np.linalg.eigh(self.blocks @ self.blocks.mT / len(values))
         self.spreads, self.upper = np.sqrt(variances.clip(0)), np.triu_indices(side)
+        self.feature_count = _COVARIANCE_BLOCKS * len(self.upper[0])
 
     def roots(self) -> np.ndarray:
         """The upper half of each block's matrix square root (Li et al., 2017)."""

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from deepreap.metrics import interval, ratio, resampled_weights
+from deepreap.evaluation.intervals import interval, resampled_weights
+from deepreap.metrics import ratio
 from deepreap.models.decisions import logistic_line
+from deepreap.settings.images import Report
 
+# A 95% interval of a normal distribution reaches this many standard errors either side.
 _Z = 1.959964
 _RESAMPLES = 1000
 
@@ -104,12 +107,13 @@ def with_truth(predictions: pd.DataFrame, labels: pd.DataFrame, groups: pd.Serie
     )
 
 
-def clinical_table(scored: pd.DataFrame, least_cases: int, width: float, seed: int) -> pd.DataFrame:
+def clinical_table(scored: pd.DataFrame, settings: Report, seed: int) -> pd.DataFrame:
     """A row for each label of `scored`, which comes from `with_truth`.
 
-    `more_labels` is how many more random images would narrow sensitivity's interval to `width`.
+    `more_labels` is how many more random images would narrow sensitivity's interval to the width
+    that the settings name.
     """
-    rows = []
+    least_cases, width, rows = settings.least_cases, settings.interval_width, []
     for label, own in scored.groupby("label", sort=False):
         truth, probability, predicted = own[["truth", "probability", "predicted"]].to_numpy(float).T
         row = label_measures(truth, probability, predicted, own.group.to_numpy(), seed)

@@ -1,28 +1,43 @@
-"""Score the learner on parts of the labelled images that it is never trained on."""
+"""Score a learner on parts of the labelled images that it is never trained on."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.dataset import Images, require_enough
+from deepreap.cohort.dataset import Dataset, require_enough
+from deepreap.cohort.splits import group_folds
 from deepreap.errors import UserError
 from deepreap.models.interface import Learner, predict
-from deepreap.seeds import integer_seed
+from deepreap.seeds import generator, integer_seed
 
 
-def hold_out_each(
-    learner: Learner, images: Images, parts: pd.Series, seed: int
+def _hold_out_each(
+    learner: Learner, labelled: Dataset, unlabelled: Dataset, parts: pd.Series, seed: int
 ) -> Iterator[pd.DataFrame]:
-    """A patient with any image in the held-out part is not trained on. A missing part only trains."""
-    if parts.nunique() < 2:
-        raise UserError(
-            f"Holding out each site needs two, and `site_column` gives {parts.nunique()}."
-        )
-    for number, part in enumerate(sorted(parts.dropna().unique())):
-        held = images[(parts == part).to_numpy()]
-        training = require_enough(
-            images[~np.isin(images.groups, held.groups)], f"Without {part!r}, the study"
-        )
-        model = learner.fit(training, integer_seed(seed, "held out", number))
-        yield predict(model, held, images.categories).assign(site=part)
+    """`parts` is by image. No image of a held-out patient is learned from, labelled or not."""
+    own, of_unlabelled = (parts.reindex(each.names).to_numpy() for each in (labelled, unlabelled))
+    for number, part in enumerate(sorted(pd.Series(own).dropna().unique())):
+        held = labelled[own == part]
+        training = labelled[~np.isin(labelled.groups, held.groups)]
+        require_enough(training.groups, f"Without {part!r}, the study")
+        usable = unlabelled[~np.isin(unlabelled.groups, held.groups) & (of_unlabelled != part)]
+        predictor = learner.fit(training, integer_seed(seed, "held out", number), None, usable)
+        yield predict(predictor, held).assign(**{str(parts.name): part})
+
+
+def hold_out_sites(
+    learner: Learner, labelled: Dataset, unlabelled: Dataset, sites: pd.Series, seed: int
+) -> pd.DataFrame:
+    """An image with no site is only trained on."""
+    if (count := sites[labelled.names].nunique()) < 2:
+        raise UserError(f"Holding out each site needs two, and `site_column` gives {count}.")
+    return pd.concat(_hold_out_each(learner, labelled, unlabelled, sites.rename("site"), seed))
+
+
+def cross_validate(
+    learner: Learner, labelled: Dataset, unlabelled: Dataset, count: int, seed: int
+) -> pd.DataFrame:
+    folds = group_folds(labelled.labels, labelled.groups, count, generator(seed, "all folds"))
+    parts = pd.Series(folds, labelled.names, name="fold")
+    return pd.concat(_hold_out_each(learner, labelled, unlabelled, parts, seed))

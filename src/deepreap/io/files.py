@@ -13,6 +13,7 @@ _GUARD = r"^'(?='*[=+\-@\t\r])"
 _TEXT_COLUMNS: tuple[str, ...] = (
     "image",
     "file",
+    "source",
     "digest",
     "label",
     "patient",
@@ -43,10 +44,15 @@ def read_table(path: str | Path, *, all_text: bool = False) -> pd.DataFrame:
     return _rewrite_text(table, _GUARD, "")
 
 
-def write_json(content: Any, path: str | Path) -> None:
-    text = json.dumps(content, indent=2, default=lambda value: value.tolist())
+def write_json(content: Any, path: str | Path, indent: int | None = 2) -> None:
+    text = json.dumps(content, indent=indent, default=lambda value: value.tolist())
     Path(path).write_text(text + "\n", encoding="utf-8")
 
 
 def read_json(path: str | Path) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def read_labels(path: str | Path) -> pd.DataFrame:
+    """A table of labels by image: 1, 0, or NaN for unknown."""
+    return read_table(path, all_text=True).set_index("image").astype(float)

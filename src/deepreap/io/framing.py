@@ -93,3 +93,8 @@ def from_square(values: np.ndarray, box: Box, shape: tuple[int, ...]) -> np.ndar
     laid = np.zeros(shape[:2], np.float32)
     _window(laid, box)[:] = _window(enlarged, _placement(box, size))
     return laid
+
+
+def frame(pixels: np.ndarray, crop: bool = True) -> Box:
+    """The part of a picture that is used: its retina, or all of it if it shows none."""
+    return (crop and find_retina(pixels)) or whole(pixels)

@@ -10,7 +10,7 @@ import urllib3
 
 from deepreap.cache import atomic
 from deepreap.errors import UserError
-from deepreap.progress import tell
+from deepreap.progress import announce
 
 COMPETITION = "vietai-advance-retinal-disease-detection-2020"
 _OR_LOCAL = "If you already have the data, use `--config images=FOLDER_OR_ZIP`."
@@ -50,7 +50,7 @@ def download_competition(cache_dir: Path) -> Path:
     folder = cache_dir / "kaggle"
     archive = folder / f"{COMPETITION}.zip"
     if not folder.is_dir():
-        tell(f"Downloading {COMPETITION} from Kaggle.")
+        announce(f"Downloading {COMPETITION} from Kaggle.")
         with atomic(folder) as scratch:
             scratch.mkdir()
             _fetch(scratch)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset, require_enough
 from deepreap.cohort.splits import combinations
+from deepreap.models.head import KernelRidgeHead
 
 # The prior chance that any one label is wrong. It scales the scores and barely moves their order.
 _ERROR_RATE = 0.01
@@ -51,21 +52,46 @@ def _repeat_evidence(labels: np.ndarray, against: np.ndarray, eyes: np.ndarray) 
     return np.where(has_repeat, against * for_positive, 0)
 
 
-def suspect_labels(images: Images, probabilities: np.ndarray, eyes: np.ndarray) -> pd.DataFrame:
-    """`probabilities` must come from models that did not see the image's group."""
-    labels, probabilities = images.labels, probabilities.clip(1e-4, 1 - 1e-4)
+def _finding_blame(labels: np.ndarray, probabilities: np.ndarray, eyes: np.ndarray) -> np.ndarray:
     against = 1 - 2 * labels
     odds = logit(_ERROR_RATE) + against * logit(probabilities)
     odds += _combination_evidence(labels, probabilities) + _repeat_evidence(labels, against, eyes)
     # One wrong label explains an odd combination, so an image's labels compete for the blame.
-    blame = np.exp(odds) / (1 + np.nansum(np.exp(odds), axis=1, keepdims=True))
-    rows, columns = np.nonzero(~np.isnan(labels))
+    return np.exp(odds) / (1 + np.nansum(np.exp(odds), axis=1, keepdims=True))
+
+
+def _value_blame(labels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """For a class or a grade, only the value that was given can be wrong, and any other be right."""
+    if_wrong = _ERROR_RATE * (1 - probabilities) / (labels.shape[1] - 1)
+    return np.where(labels == 1, if_wrong / (if_wrong + (1 - _ERROR_RATE) * probabilities), np.nan)
+
+
+def rank_labels(images: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
+    """`probabilities` must come from models that did not see the image's group."""
+    labels, probabilities = images.labels, probabilities.clip(1e-4, 1 - 1e-4)
+    blame, findings = np.full(labels.shape, np.nan), []
+    for target, own, _ in images.targets.columns():
+        if target.has_threshold:
+            findings.append(own.start)
+        else:
+            blame[:, own] = _value_blame(labels[:, own], probabilities[:, own])
+    if findings:
+        own_labels = np.ascontiguousarray(labels[:, findings])
+        blame[:, findings] = _finding_blame(own_labels, probabilities[:, findings], images.eyes)
+    rows, columns = np.nonzero(~np.isnan(blame))
     table = pd.DataFrame(
         {
             "image": images.names[rows],
-            "label": np.array(images.categories)[columns],
+            "label": np.array(images.targets.labels)[columns],
             "given": labels[rows, columns].astype(int),
             "score": blame[rows, columns],
         }
     )
     return table.sort_values("score", ascending=False, kind="stable")
+
+
+def suspect_labels(head: KernelRidgeHead, images: Dataset) -> pd.DataFrame:
+    """Every label of `images`, the likeliest to be wrong first."""
+    require_enough(images.groups)
+    fitted = head.fit(images.inputs, images.labels, images.groups, targets=images.targets)
+    return rank_labels(images, fitted.left_out_)

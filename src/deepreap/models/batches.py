@@ -4,7 +4,18 @@ import cv2
 import keras
 import numpy as np
 
+from deepreap.errors import UserError
+from deepreap.io.arrays import DAMAGE
 from deepreap.seeds import generator
+
+
+def load_picture(path: str) -> np.ndarray:
+    try:
+        return np.load(path)
+    except DAMAGE:
+        raise UserError(
+            f"The cache has lost {path}. Run again; in the workflow, with `--forcerun prepare_images`."
+        ) from None
 
 
 def augment(picture: np.ndarray, zoom: float, shift: float, rng: np.random.Generator) -> np.ndarray:
@@ -42,6 +53,6 @@ class Batches(keras.utils.PyDataset):
     def __getitem__(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
         rng, rows = generator(self._seed, self._purpose, batch), self._rows[batch]
         pictures = [
-            augment(np.load(path), self._zoom, self._shift, rng) for path in self._paths[rows]
+            augment(load_picture(path), self._zoom, self._shift, rng) for path in self._paths[rows]
         ]
         return np.stack(pictures).astype(np.float32), self._labels[rows]

@@ -1,23 +1,55 @@
 """From a learner's scores to calibrated probabilities, and from those to yes or no."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
-_CANDIDATES = np.linspace(-5, 3, 161)
+from deepreap.cohort.targets import Targets
+from deepreap.settings.images import DecisionSettings
+
+_CANDIDATE_LOG_ODDS = np.linspace(-5, 3, 161)
 # F2 is maximised with calls softened over this width in log odds, so no single image decides.
 _SOFTNESS = 0.15
 
 
 class Decisions(NamedTuple):
+    """A calibrating line for each of a model's outputs, and a threshold that findings use."""
+
+    targets: Targets
     slopes: np.ndarray
     intercepts: np.ndarray
     thresholds: np.ndarray
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+    @classmethod
+    def from_arrays(cls, targets: Targets, arrays: Mapping[str, np.ndarray]) -> Self:
+        return cls(targets, *(arrays[name] for name in cls._fields[1:]))
+
+    def arrays(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields[1:]}
+
+    def calibrated(self, scores: np.ndarray) -> np.ndarray:
         return expit(scores * self.slopes + self.intercepts)
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return self.targets.probabilities(self.calibrated(scores))
+
+    def calls(self, scores: np.ndarray) -> np.ndarray:
+        return self.targets.calls(self.calibrated(scores), self.thresholds)
+
+    def table(self, names: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
+        """The form of every file of predictions: a row for each image and label."""
+        labels = np.array(self.targets.labels, object)
+        return pd.DataFrame(
+            {
+                "image": np.repeat(names, len(labels)),
+                "label": np.tile(labels, len(names)),
+                "probability": self.probabilities(scores).ravel(),
+                "predicted": self.calls(scores).astype(int).ravel(),
+            }
+        )
 
 
 def logistic_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
@@ -59,9 +91,9 @@ def best_f2_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
     # A histogram keeps the cost the same for any number of images.
     calls, edges = np.histogram(odds.clip(-8, 8), 800, (-8, 8))
     hits, _ = np.histogram(odds.clip(-8, 8), 800, (-8, 8), weights=positive)
-    called = expit(((edges[1:] + edges[:-1]) / 2 - _CANDIDATES[:, None]) / _SOFTNESS)
+    called = expit(((edges[1:] + edges[:-1]) / 2 - _CANDIDATE_LOG_ODDS[:, None]) / _SOFTNESS)
     f2 = 5 * (called @ hits) / (4 * positive.sum() + called @ calls + 1e-12)
-    return float(expit(_CANDIDATES[f2.argmax()])) if positive.any() else 0.5
+    return float(expit(_CANDIDATE_LOG_ODDS[f2.argmax()])) if positive.any() else 0.5
 
 
 def sensitivity_threshold(
@@ -74,20 +106,25 @@ def sensitivity_threshold(
     )
 
 
-def fit_decisions(scores: np.ndarray, truth: np.ndarray, settings: Mapping[str, Any]) -> Decisions:
+def fit_decisions(
+    scores: np.ndarray, labels: np.ndarray, targets: Targets, settings: DecisionSettings
+) -> Decisions:
     """`scores` must come from a model that was not trained on their rows."""
-    count = truth.shape[1]
-    lines = np.tile([1.0, 0.0], (count, 1))
-    if settings["calibrate"]:
-        for label, known in enumerate(~np.isnan(truth.T)):
-            lines[label] = platt(scores[known, label], truth[known, label])
-    decisions = Decisions(lines[:, 0], lines[:, 1], np.zeros(count))
-    probabilities = decisions.probabilities(scores)
-    if wanted := settings["sensitivity"]:
-        decisions.thresholds[:] = [
-            sensitivity_threshold(p, y, wanted)
-            for p, y in zip(probabilities.T, truth.T, strict=True)
+    truth = targets.to_outputs(labels)
+    lines = np.tile([1.0, 0.0], (truth.shape[1], 1))
+    if settings.calibrate:
+        for output, known in enumerate(~np.isnan(truth.T)):
+            lines[output] = platt(scores[known, output], truth[known, output])
+    decisions = Decisions(targets, lines[:, 0], lines[:, 1], np.full(len(lines), 0.5))
+    findings = targets.thresholded_outputs()
+    probabilities, truth = decisions.calibrated(scores)[:, findings], truth[:, findings]
+    if settings.sensitivity:
+        decisions.thresholds[findings] = [
+            sensitivity_threshold(own, own_truth, settings.sensitivity)
+            for own, own_truth in zip(probabilities.T, truth.T, strict=True)
         ]
     else:
-        decisions.thresholds[:] = settings["threshold"] or best_f2_threshold(probabilities, truth)
+        decisions.thresholds[findings] = settings.threshold or best_f2_threshold(
+            probabilities, truth
+        )
     return decisions

@@ -1,9 +1,10 @@
 """The published learner: a whole network is trained, with a dense layer D before its outputs."""
 
-import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,20 @@ import numpy as np
 from keras import ops
 
 from deepreap.cache import atomic, fingerprint
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.targets import Targets
 from deepreap.encoders import convolutional
-from deepreap.encoders.weights import Weights
+from deepreap.encoders.encoder import Encoder
+from deepreap.encoders.weights import Weights, find_weights
+from deepreap.io.arrays import DAMAGE, read_arrays
 from deepreap.metrics import micro_f2
-from deepreap.models import batches
+from deepreap.models.batches import Batches, load_picture
 from deepreap.models.decisions import Decisions, fit_decisions
-from deepreap.progress import tell
+from deepreap.models.finetuned_heat import finetuned_cams
+from deepreap.progress import announce
 from deepreap.seeds import generator
+from deepreap.settings import Settings
+from deepreap.source_code import behaviour
 
 LAST_MAP, REPRESENTATION = "last_map", "representation"
 
@@ -35,7 +42,7 @@ def _run(network: keras.Model, inputs: np.ndarray) -> np.ndarray:
     parts = [np.zeros((0, network.output_shape[-1]))]
     for start in range(0, len(inputs), 16):
         part = inputs[start : start + 16]
-        pictures = part if part.ndim > 1 else np.stack([np.load(path) for path in part])
+        pictures = part if part.ndim > 1 else np.stack([load_picture(path) for path in part])
         parts.append(network.predict_on_batch(pictures.astype(np.float32)))
     return np.vstack(parts)
 
@@ -61,129 +68,134 @@ class FinetunedModel:
         # A fresh wrapper leaves the optimiser out.
         keras.Model(self.network.input, self.network.output).save(folder / "network.keras")
         np.savez(
-            folder / "head.npz", cut=self.validation_cut, key=self.key, **self.decisions._asdict()
+            folder / "head.npz", cut=self.validation_cut, key=self.key, **self.decisions.arrays()
         )
-
-
-def load_finetuned(folder: Path) -> FinetunedModel:
-    with np.load(folder / "head.npz") as head:
-        decisions = Decisions(*(head[name] for name in Decisions._fields))
-        network = keras.saving.load_model(folder / "network.keras", compile=False)
-        return FinetunedModel(network, decisions, float(head["cut"]), str(head["key"]))
 
 
 @dataclass
 class FinetuneLearner:
-    settings: Mapping[str, Any]
-    decisions: Mapping[str, Any]
-    weights: Weights | None
-    cache_dir: Path
-    study_seed: int
+    study: Settings
+    # Without them, a pretrained backbone's are looked for when it is first trained.
+    weights: Weights | None = None
     threads: int = 1
 
-    load = staticmethod(load_finetuned)
+    def __post_init__(self) -> None:
+        self.settings = self.study.finetune
 
-    def _network(self, size: int, labels: int) -> keras.Model:
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.study.preparation, self.study.cache_dir, self.threads)
+
+    def load(self, folder: Path, targets: Targets) -> FinetunedModel:
+        head = read_arrays(folder / "head.npz")
+        network = keras.saving.load_model(folder / "network.keras", compile=False)
+        decisions = Decisions.from_arrays(targets, head)
+        return FinetunedModel(network, decisions, float(head["cut"]), str(head["key"]))
+
+    def heat(
+        self, predictor: FinetunedModel, picture: np.ndarray, outputs: Sequence[int]
+    ) -> list[np.ndarray]:
+        return finetuned_cams(predictor.network, LAST_MAP, picture, outputs)
+
+    def _network(self, size: int, outputs: int) -> keras.Model:
         backbone = convolutional.convolutional_backbone(
-            self.settings["backbone"], self.weights.file if self.weights else None, size
+            self.settings.backbone, self.weights.file if self.weights else None, size
         )
         for layer in (
             each for outer in backbone.layers for each in getattr(outer, "layers", [outer])
         ):
             if isinstance(layer, keras.layers.BatchNormalization):
-                layer.momentum = self.settings["batch_norm_momentum"]
+                layer.momentum = self.settings.batch_norm_momentum
         # tf-explain needs a named layer of the outer model.
         x = keras.layers.Identity(name=LAST_MAP)(backbone.output)
         x = keras.layers.GlobalAveragePooling2D()(x)
-        x = keras.layers.Dense(self.settings["dense_units"], "relu", name=REPRESENTATION)(x)
+        x = keras.layers.Dense(self.settings.dense_units, "relu", name=REPRESENTATION)(x)
         # The sigmoid is applied by the loss and by Decisions, where it is stable in any precision.
-        return keras.Model(backbone.input, keras.layers.Dense(labels, dtype="float32")(x))
+        return keras.Model(backbone.input, keras.layers.Dense(outputs, dtype="float32")(x))
 
     def _compile(self, network: keras.Model, images: int) -> None:
-        rate = self.settings["learning_rate"]
-        if self.settings["cosine_decay"]:
-            steps = self.settings["epochs"] * -(-images // self.settings["batch_size"])
+        rate = self.settings.learning_rate
+        if self.settings.cosine_decay:
+            steps = self.settings.epochs * -(-images // self.settings.batch_size)
             rate = keras.optimizers.schedules.CosineDecay(rate, steps)
         network.compile(keras.optimizers.Adam(rate), known_cross_entropy)
         network.optimizer.build(network.trainable_variables)
 
-    def fit(self, images: Images, seed: int, start: FinetunedModel | None = None) -> FinetunedModel:
-        draws = generator(self.study_seed, "validation").random(images.groups.max() + 1)[
-            images.groups
-        ]
-        cut = (
-            start.validation_cut
-            if start
-            else np.quantile(draws, self.settings["validation_fraction"], method="lower")
-        )
+    def fit(
+        self,
+        training: Dataset,
+        seed: int,
+        start: FinetunedModel | None = None,
+        unlabelled: Dataset | None = None,
+    ) -> FinetunedModel:
+        """It has no use for `unlabelled` images."""
+        study, settings = self.study, self.settings
+        if settings.pretrained and not self.weights:
+            self.weights = find_weights(settings.backbone, study.cache_dir, study.weights_dir)
+        draws = generator(study.seed, "validation").random(training.groups.max() + 1)
+        draws = draws[training.groups]
+        own_cut = np.quantile(draws, settings.validation_fraction, method="lower")
+        cut = start.validation_cut if start else float(own_cut)
+        outputs, is_validation = training.targets.to_outputs(training.labels), draws <= cut
         key = fingerprint(
-            *(sys.modules[__name__], batches, convolutional, self.settings, self.decisions, seed),
-            *(self.weights and self.weights.sha256, start and start.key),
-            *(np.asarray(part).tolist() for part in (images.inputs, images.labels, draws <= cut)),
+            behaviour("models/finetune", "models/batches", "encoders/convolutional"),
+            study.finetune.model_dump() | study.decisions.model_dump() | {"seed": seed},
+            [self.weights and self.weights.sha256, start and start.key],
+            [part.tolist() for part in (training.inputs, outputs, is_validation)],
         )
         keras.utils.set_random_seed(seed)
-        network = self._network(len(np.load(images.inputs[0])), len(images.categories))
+        network = self._network(len(load_picture(training.inputs[0])), outputs.shape[1])
         if start:
             network.set_weights(start.network.get_weights())
-        validation = images[draws <= cut]
-        self._train(
-            network,
-            images[draws > cut],
-            validation,
-            seed,
-            self.cache_dir / "checkpoints" / f"{key}.npz",
-        )
-        decisions = fit_decisions(
-            _run(network, validation.inputs), validation.labels, self.decisions
-        )
-        return FinetunedModel(network, decisions, float(cut), key)
+        validation = training[is_validation]
+        checkpoint = Path(study.cache_dir, "checkpoints", f"{key}.npz")
+        self._train(network, training[~is_validation], validation, seed, checkpoint)
+        return FinetunedModel(network, self._validate(network, validation)[0], cut, key)
 
-    def _validation_f2(self, network: keras.Model, validation: Images) -> float:
-        scores = _run(network, validation.inputs)
-        decisions = fit_decisions(scores, validation.labels, self.decisions)
-        return np.nan_to_num(
-            micro_f2(validation.labels, decisions.probabilities(scores) >= decisions.thresholds)
-        )
+    def _validate(self, network: keras.Model, validation: Dataset) -> tuple[Decisions, float]:
+        """The decisions that suit the validation images, and their F2 there."""
+        scores, labels = _run(network, validation.inputs), validation.labels
+        decisions = fit_decisions(scores, labels, validation.targets, self.study.decisions)
+        return decisions, np.nan_to_num(micro_f2(labels, decisions.calls(scores)))
 
     def _train(
         self,
         network: keras.Model,
-        training: Images,
-        validation: Images,
+        training: Dataset,
+        validation: Dataset,
         seed: int,
         checkpoint: Path,
     ) -> None:
         """Leave `network` at its last or its best epoch, going on from `checkpoint` if it exists."""
-        settings, epochs = self.settings, self.settings["epochs"]
+        settings, epochs = self.settings, self.settings.epochs
         self._compile(network, len(training))
         variables = [*network.weights, *network.optimizer.variables]
         history: list[float] = []
         best = network.get_weights()
-        if checkpoint.exists():
-            with np.load(checkpoint) as saved:
-                history, best = (
-                    list(saved["history"]),
-                    [saved[f"arr_{n}"] for n in range(len(best))],
-                )
-                for n, variable in enumerate(variables if len(history) < epochs else []):
-                    variable.assign(saved[f"state_{n}"])
-            tell(f"Going on after epoch {len(history)} of {epochs}.")
+        saved: dict[str, np.ndarray] = {}
+        with suppress(*DAMAGE):
+            saved = read_arrays(checkpoint)
+        if saved:
+            history, best = list(saved["history"]), [saved[f"arr_{n}"] for n in range(len(best))]
+            for n, variable in enumerate(variables if len(history) < epochs else []):
+                variable.assign(saved[f"state_{n}"])
+            announce(f"Going on after epoch {len(history)} of {epochs}.")
         for epoch in range(len(history), epochs):
             began = time.perf_counter()
-            data = batches.Batches(
+            data = Batches(
                 training.inputs,
-                training.labels,
-                settings["batch_size"],
-                settings["zoom"],
-                settings["shift"],
+                training.targets.to_outputs(training.labels),
+                settings.batch_size,
+                settings.zoom,
+                settings.shift,
                 seed,
                 epoch,
                 self.threads,
             )
             loss = network.fit(data, shuffle=False, verbose=0).history["loss"][0]
-            history.append(self._validation_f2(network, validation))
+            history.append(self._validate(network, validation)[1])
             # A decaying rate is meant to end well; a few validation images would pick by luck.
-            if settings["cosine_decay"] or history[-1] == max(history):
+            if settings.cosine_decay or history[-1] == max(history):
                 best = network.get_weights()
             state = {
                 f"state_{n}": v.numpy()
@@ -192,7 +204,7 @@ class FinetuneLearner:
             with atomic(checkpoint) as scratch:
                 np.savez(scratch, *best, history=history, **state)
             left = (time.perf_counter() - began) * (epochs - len(history)) / 60
-            tell(
+            announce(
                 f"Epoch {len(history)} of {epochs}: loss {loss:.3f}, "
                 f"validation F2 {history[-1]:.3f}, {left:.0f} min left."
             )

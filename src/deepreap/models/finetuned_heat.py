@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
+import keras
 import numpy as np
 from tf_explain.core.grad_cam import GradCAM
 
-from deepreap.models.finetune import LAST_MAP, FinetunedModel
-
 
 def finetuned_cams(
-    model: FinetunedModel, picture: np.ndarray, labels: Sequence[int]
+    network: keras.Model, layer: str, picture: np.ndarray, outputs: Sequence[int]
 ) -> list[np.ndarray]:
     cams = []
-    for label in labels:
+    for output in outputs:
         maps, gradients = GradCAM.get_gradients_and_filters(
-            model.network, picture[None], LAST_MAP, label, False
+            network, picture[None], layer, output, False
         )
         (cam,) = GradCAM.generate_ponderated_output(maps, gradients)
         # tf-explain leaves the ReLU out, and would show evidence against a label as heat.

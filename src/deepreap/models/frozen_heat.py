@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from deepreap.encoders.pooling import Covariance, View, pool
-from deepreap.models.frozen import FrozenModel
+from deepreap.models.kernel_model import KernelModel
 
 # In patches. A transformer's single patches are noisy.
 _SMOOTHING = 0.7
@@ -22,7 +22,13 @@ def _through_root(covariance: Covariance, gradient: np.ndarray) -> np.ndarray:
     return 2 * (places * (by_covariance @ places)).sum((0, 1)) / places.shape[-1]
 
 
-def place_effects(view: View, gradient: np.ndarray) -> list[np.ndarray]:
+def covariances_of(view: View) -> list[Covariance]:
+    return [Covariance(each.values, depth, len(view)) for depth, each in enumerate(view)]
+
+
+def place_effects(
+    view: View, covariances: Sequence[Covariance], gradient: np.ndarray
+) -> list[np.ndarray]:
     """From a gradient by the pooled features: at each place, gradient times centred activation."""
     effects = []
     for each in view:
@@ -32,15 +38,14 @@ def place_effects(view: View, gradient: np.ndarray) -> list[np.ndarray]:
         np.add.at(effect, centred.argmax(0), centred.max(0) * by_maximum)
         effects.append(effect)
         gradient = gradient[2 * channels + len(each.class_token) :]
-    for depth, each in enumerate(view):
-        covariance = Covariance(each.values, depth, len(view))
-        own, gradient = np.split(gradient, [len(covariance.roots())])
+    for depth, covariance in enumerate(covariances):
+        own, gradient = np.split(gradient, [covariance.feature_count])
         effects[depth] += _through_root(covariance, own)
     return effects
 
 
 def frozen_cams(
-    model: FrozenModel, views: Sequence[View], labels: Sequence[int]
+    model: KernelModel, views: Sequence[View], outputs: Sequence[int]
 ) -> list[np.ndarray]:
     """Add up each place's effect above the mean, over depths and views, and apply a ReLU.
 
@@ -50,14 +55,15 @@ def frozen_cams(
     """
     standardised = model.gradients(pool(views)) / model.scale
     patterns = standardised @ model.support.T @ model.inverse_root @ model.support * model.scale
-    side, cams = max(each.grid for each in views[0]), []
-    for label in labels:
-        cam = np.zeros((side, side), np.float32)
-        for view in views:
-            for each, effect in zip(view, place_effects(view, patterns[label]), strict=True):
+    side = max(each.grid for each in views[0])
+    cams = np.zeros((len(outputs), side, side), np.float32)
+    for view in views:
+        covariances = covariances_of(view)
+        for cam, output in zip(cams, outputs, strict=True):
+            effects = place_effects(view, covariances, patterns[output])
+            for each, effect in zip(view, effects, strict=True):
                 grid = np.zeros(each.grid**2, np.float32)
                 # A finer map shares its effect among more places.
                 grid[each.cells] = (effect - effect.mean()) * len(effect)
                 cam += cv2.resize(grid.reshape(each.grid, each.grid), (side, side))
-        cams.append(np.maximum(cv2.GaussianBlur(cam, (0, 0), _SMOOTHING), 0))
-    return cams
+    return [np.maximum(cv2.GaussianBlur(cam, (0, 0), _SMOOTHING), 0) for cam in cams]

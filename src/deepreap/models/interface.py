@@ -1,49 +1,49 @@
-"""What the three steps ask of a learner."""
+"""What every step asks of a learner. None asks which learner it is."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.targets import Targets
+from deepreap.encoders.encoder import Encoder
 from deepreap.models.decisions import Decisions
 
-PREDICTION_COLUMNS = ["stage", "run", "image", "label", "probability", "predicted"]
 
+class Predictor(Protocol):
+    """What a learner has learned. It takes the inputs that the learner's encoder gives."""
 
-class Model(Protocol):
     decisions: Decisions
 
     def scores(self, inputs: np.ndarray) -> np.ndarray:
-        """One uncalibrated score for each image and label."""
+        """One uncalibrated score for each image and output."""
 
     def represent(self, inputs: np.ndarray) -> np.ndarray:
-        """The representation D."""
+        """A row for each image, near to those of images that look alike. The paper calls it D."""
 
     def save(self, folder: Path) -> None: ...
 
 
 class Learner(Protocol):
-    def fit(self, images: Images, seed: int, start: Any = None) -> Model:
-        """Train, going on from the model `start` if there is one. Reads no other images."""
+    @property
+    def encoder(self) -> Encoder: ...
 
-    def load(self, folder: Path) -> Model: ...
+    def fit(
+        self, training: Dataset, seed: int, start: Any = None, unlabelled: Dataset | None = None
+    ) -> Predictor:
+        """Train, going on from the predictor `start` if there is one.
 
+        Given `unlabelled`, it may also learn that photographs of one eye should score alike.
+        """
 
-def prediction_table(
-    names: np.ndarray, categories: tuple[str, ...], scores: np.ndarray, decisions: Decisions
-) -> pd.DataFrame:
-    probabilities = decisions.probabilities(scores)
-    return pd.DataFrame(
-        {
-            "image": np.repeat(names, len(categories)),
-            "label": np.tile(np.array(categories, object), len(names)),
-            "probability": probabilities.ravel(),
-            "predicted": (probabilities >= decisions.thresholds).astype(int).ravel(),
-        }
-    )
+    def load(self, folder: Path, targets: Targets) -> Predictor: ...
+
+    def heat(self, predictor: Any, picture: np.ndarray, outputs: Sequence[int]) -> list[np.ndarray]:
+        """For each of `outputs`, a coarse map of what raised its score in a prepared picture."""
 
 
-def predict(model: Model, images: Images, categories: tuple[str, ...]) -> pd.DataFrame:
-    return prediction_table(images.names, categories, model.scores(images.inputs), model.decisions)
+def predict(predictor: Predictor, images: Dataset) -> pd.DataFrame:
+    return predictor.decisions.table(images.names, predictor.scores(images.inputs))

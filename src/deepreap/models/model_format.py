@@ -1,29 +1,68 @@
-"""The description that every saved model's folder holds."""
+"""What the folders of all saved models share."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from deepreap.errors import UserError
+from deepreap.io.arrays import DAMAGE
 from deepreap.io.files import read_json, write_json
 
 FORMAT_VERSION = 1
+_DESCRIPTION = "model.json"
+_FILES = (
+    _DESCRIPTION,
+    "head.npz",
+    "familiarity.npz",
+    "training_eyes.npz",
+    "network*.npz",
+    "network.keras",
+)
 
 
-def write_description(folder: Path, kind: str, description: dict[str, Any]) -> None:
+@contextmanager
+def writing(folder: Path, kind: str, description: dict[str, Any]) -> Iterator[Path]:
+    """Yield a scratch folder for the arrays. Once all are written, they replace any earlier model."""
     folder.mkdir(parents=True, exist_ok=True)
-    write_json(
-        {"format_version": FORMAT_VERSION, "kind": kind} | description, folder / "model.json"
-    )
+    with TemporaryDirectory(prefix=".partial-", dir=folder) as name:
+        scratch = Path(name)
+        yield scratch
+        if (folder / _DESCRIPTION).exists():
+            for earlier in (path for pattern in _FILES for path in folder.glob(pattern)):
+                earlier.unlink()
+        for path in scratch.iterdir():
+            shutil.move(path, folder / path.name)
+    header = {"format_version": FORMAT_VERSION, "kind": kind}
+    write_json(header | description, folder / _DESCRIPTION)
 
 
 def read_description(folder: Path) -> dict[str, Any]:
     try:
-        description = read_json(folder / "model.json")
-        version = description["format_version"]
-    except (OSError, ValueError, KeyError):
+        description = read_json(folder / _DESCRIPTION)
+        version, _ = description["format_version"], description["kind"]
+    except (OSError, ValueError, KeyError, TypeError):
         raise UserError(
-            f"{folder} is not a saved model. Name a folder such as results/images/model."
+            f"{folder} is not a saved model, or its {_DESCRIPTION} is damaged. Name a folder such as "
+            "results/images/model."
         ) from None
     if version != FORMAT_VERSION:
         raise UserError(f"{folder} has format version {version}. Upgrade deepreap to open it.")
     return description
+
+
+@contextmanager
+def opening(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """Yield a model's description. A file that the block can't read is reported as damage."""
+    description = read_description(folder)
+    if description["kind"] != kind:
+        raise UserError(f"{folder} is a model of the kind {description['kind']!r}, not {kind!r}.")
+    try:
+        yield description
+    except (*DAMAGE, KeyError, TypeError) as error:
+        raise UserError(
+            f"The model {folder} is damaged or incomplete ({type(error).__name__}: {error}). Copy "
+            "the whole folder again, or train it anew."
+        ) from None

@@ -16,7 +16,10 @@ def _groups_by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
 
 
 class _Ties:
-    """Observations that each row of a set lies at the set's mean, with variance `slack`."""
+    """Observations that each row of a set lies at the set's mean, with variance `slack`.
+
+    Making them changes `kernel`, in place, to the one that takes them into account.
+    """
 
     def __init__(
         self, kernel: np.ndarray, sets: np.ndarray, groups: np.ndarray, slack: float
@@ -26,11 +29,12 @@ class _Ties:
         centring = sparse.eye_array(len(codes), format="csr") - members @ members.T
         is_tied = sizes[codes] > 1
         self.centring, self.groups = centring[is_tied].astype(kernel.dtype), groups[is_tied]
-        self.differences = self.centring @ kernel
-        self.inverse = positive_inverse(self.centring @ self.differences.T, slack)
-        self.effects = self.inverse.astype(kernel.dtype) @ self.differences
+        differences = self.centring @ kernel
+        self.inverse = positive_inverse(self.centring @ differences.T, slack)
+        self.effects = self.inverse.astype(kernel.dtype) @ differences
+        kernel -= differences.T @ self.effects
 
-    def beside(self, inverse: np.ndarray, rows: np.ndarray, ties: np.ndarray) -> np.ndarray:
+    def joint_inverse(self, inverse: np.ndarray, rows: np.ndarray, ties: np.ndarray) -> np.ndarray:
         """From the inverse for `rows` under the tied kernel, the joint one for them and `ties`."""
         effects = self.effects[ties][:, rows]
         cross = -effects @ inverse
@@ -63,7 +67,6 @@ class KernelRidge:
         """
         if self._is_exact and len(set(sets)) < len(sets):
             self._ties = _Ties(self.kernel, sets, groups, slack)
-            self.kernel -= self._ties.differences.T @ self._ties.effects
 
     def solve(
         self, rows: np.ndarray, targets: np.ndarray, groups: np.ndarray, penalty: float
@@ -80,7 +83,8 @@ class KernelRidge:
             if ties := self._ties:
                 pulls, own = -ties.effects[:, rows] @ residuals, np.isin(ties.groups, groups)
                 weights += ties.centring.T @ pulls
-                inverse, groups = ties.beside(inverse, rows, own), np.r_[groups, ties.groups[own]]
+                inverse = ties.joint_inverse(inverse, rows, own)
+                groups = np.r_[groups, ties.groups[own]]
                 residuals = np.vstack([residuals, pulls[own]])
         else:
             mapped = self._mapped[rows]

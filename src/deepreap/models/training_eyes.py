@@ -1,38 +1,39 @@
-"""What a saved model keeps so that it can tell whether an eye was in its training set."""
+"""What a model keeps so that it can tell whether an eye was in its training set."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from deepreap.cohort.groups import join_groups
-from deepreap.cohort.same_eye import same_eye_pairs
-
-FILE = "training_eyes.npz"
-
-
-def save_training_eyes(
-    folder: Path, digests: Sequence[str], keypoints: Sequence[np.ndarray]
-) -> None:
-    ends = np.cumsum([len(each) for each in keypoints])
-    np.savez(
-        folder / FILE, digests=np.array(digests, str), keypoints=np.vstack(keypoints), ends=ends
-    )
+from deepreap.cohort.inspection import keypoint_store
+from deepreap.io.photograph import Photograph
 
 
-def match_with_training(
-    folder: Path, digests: Sequence[str], keypoints: Sequence[np.ndarray], threads: int
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Number the eyes of new photographs, and mark those in training; None if the file is gone."""
-    known_digests, known = [], []
-    if (folder / FILE).exists():
-        with np.load(folder / FILE) as saved:
-            known_digests, known = (
-                list(saved["digests"]),
-                np.split(saved["keypoints"], saved["ends"][:-1]),
-            )
-    eyes = join_groups(
-        [np.array([*digests, *known_digests])], same_eye_pairs([*keypoints, *known], threads)
-    )
-    new = eyes[: len(digests)]
-    return new, np.isin(new, eyes[len(digests) :]) if known else None
+class TrainingEyes(NamedTuple):
+    """The keypoints of all images in one array, and the row at which each image's end."""
+
+    digests: np.ndarray
+    keypoints: np.ndarray
+    ends: np.ndarray
+
+    @classmethod
+    def of(cls, photographs: Sequence[Photograph], cache_dir: str | Path) -> Self:
+        photographs = sorted(photographs, key=lambda photograph: photograph.digest)
+        keypoints = list(map(keypoint_store(cache_dir).of, photographs))
+        digests = np.array([photograph.digest for photograph in photographs], str)
+        return cls(digests, np.vstack(keypoints), np.cumsum(list(map(len, keypoints))))
+
+    def include(
+        self, photographs: Sequence[Photograph], cache_dir: str | Path, threads: int
+    ) -> np.ndarray:
+        """For each photograph, whether it shows an eye that was in training."""
+        # The matcher needs scikit-learn, which plain scoring should not wait for.
+        from deepreap.cohort.same_eye import same_eye_pairs
+
+        keypoints = list(map(keypoint_store(cache_dir).of, photographs))
+        pairs = same_eye_pairs(keypoints + np.split(self.keypoints, self.ends[:-1]), threads)
+        digests = np.array([*(photograph.digest for photograph in photographs), *self.digests])
+        new, trained = np.split(join_groups([digests], pairs), [len(photographs)])
+        return np.isin(new, trained)

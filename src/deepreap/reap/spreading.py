@@ -1,13 +1,18 @@
 """Label spreading (Zhou et al., 2004), with each combination of labels as one class."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy import sparse
 
-from deepreap.cohort.splits import combinations
+from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.splits import combinations, group_folds
 from deepreap.metrics import micro_f2
 from deepreap.pairwise import Diffusion, Graph
+from deepreap.seeds import generator
+from deepreap.settings.images import Spreading
+
+_GAMMA_FOLDS = 5
 
 
 def normalised(representations: np.ndarray) -> np.ndarray:
@@ -41,15 +46,26 @@ class Spreader:
             yield spread
 
 
-def choose_gamma(
-    graph: Graph, labels: np.ndarray, folds: np.ndarray, gammas: Sequence[float], alpha: float
+def best_gamma(
+    graph: Graph, labels: np.ndarray, groups: np.ndarray, settings: Spreading, seed: int
 ) -> float:
     """The γ that best recovers each fold's labels from the other folds, by micro F2."""
+    gammas = np.atleast_1d(settings.gamma).tolist()
+    folds = group_folds(labels, groups, _GAMMA_FOLDS, generator(seed, "gamma folds"))
 
     def recovered(gamma: float) -> float:
-        spread, found = Spreader(graph.diffusion(gamma, alpha), labels), np.empty_like(labels)
+        spread, found = (
+            Spreader(graph.diffusion(gamma, settings.alpha), labels),
+            np.empty_like(labels),
+        )
         for fold in np.unique(folds):
             found[folds == fold] = spread(folds != fold)[folds == fold]
         return micro_f2(labels, found)
 
     return gammas[0] if len(gammas) == 1 else max(gammas, key=recovered)
+
+
+def spread_from(images: Dataset, is_given: np.ndarray, gamma: float, alpha: float) -> np.ndarray:
+    """Labels for all `images`, from those in the mask. No other label is read."""
+    given = np.where(is_given[:, None], images.labels, np.nan)
+    return Spreader(Graph(images.inputs).diffusion(gamma, alpha), given)(is_given)

@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.dataset import Dataset, require_enough
 from deepreap.cohort.splits import group_folds, stratified_order
-from deepreap.metrics import interval, outcomes, resampled_scores, scores
+from deepreap.evaluation.intervals import interval, resampled_scores
+from deepreap.metrics import outcomes, scores
 from deepreap.models.interface import Learner
 from deepreap.seeds import generator, integer_seed
+from deepreap.settings.images import Sweep
 
 FOLDS = 5
 
 
 def sweep_fractions(
     learner: Learner,
-    training: Images,
+    training: Dataset,
     fractions: Sequence[float],
     validated_folds: int,
     repeats_last: bool,
@@ -27,6 +29,7 @@ def sweep_fractions(
     Every fraction is scored on the same eyes, and a smaller set is part of each larger one. A
     fraction is of the whole training part; 1 takes all that the validation fold leaves.
     """
+    require_enough(training.groups)
     folds = group_folds(training.labels, training.groups, FOLDS, generator(seed, "sweep folds"))
     for fold in range(validated_folds):
         validation, rest = training[folds == fold], np.flatnonzero(folds != fold)
@@ -36,11 +39,8 @@ def sweep_fractions(
         ]
         for fraction in fractions:
             subset = training[rest[: round(fraction * len(training))]]
-            model = learner.fit(subset, integer_seed(seed, "sweep", fold))
-            called = (
-                model.decisions.probabilities(model.scores(validation.inputs))
-                >= model.decisions.thresholds
-            )
+            predictor = learner.fit(subset, integer_seed(seed, "sweep", fold))
+            called = predictor.decisions.calls(predictor.scores(validation.inputs))
             counts = pd.DataFrame(
                 outcomes(validation.labels, called).sum(1), columns=["tp", "fp", "fn"]
             )
@@ -50,6 +50,12 @@ def sweep_fractions(
                 image=validation.names,
                 group=validation.groups,
             )
+
+
+def validation_f2(learner: Learner, training: Dataset, seed: int) -> float:
+    """Of one fit to all but the sweep's first fold, on that fold."""
+    (counts,) = sweep_fractions(learner, training, [1.0], 1, False, seed)
+    return float(scores(counts[["tp", "fp", "fn"]].sum().to_numpy())["f2"])
 
 
 def summarise_sweep(counts: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -68,3 +74,15 @@ def summarise_sweep(counts: pd.DataFrame, seed: int) -> pd.DataFrame:
 def smallest_fraction(sweep: pd.DataFrame, tolerance: float) -> pd.Series:
     """The row of the smallest fraction whose F2 is within `tolerance` of the full set's."""
     return sweep[sweep.loss.fillna(0) <= tolerance].iloc[0]
+
+
+def draw_initial_set(
+    labels: pd.DataFrame, groups: pd.Series, sweep: pd.DataFrame | None, settings: Sweep, seed: int
+) -> pd.DataFrame:
+    """The initial set L, stratified by label combination. The `sweep` is needed only for `auto`."""
+    fraction = settings.initial_fraction
+    if fraction == "auto":
+        fraction = smallest_fraction(sweep, settings.tolerance).fraction
+    repeats = groups[labels.index].to_numpy() if settings.repeats_last else None
+    order = stratified_order(labels.to_numpy(), generator(seed, "initial set"), repeats)
+    return labels.iloc[sorted(order[: round(float(fraction) * len(labels))])]

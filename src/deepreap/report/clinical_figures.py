@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from deepreap.evaluation.clinical import wilson
@@ -17,9 +18,9 @@ def _commonest(scored: pd.DataFrame, most: int) -> list[tuple[str, pd.DataFrame]
     return sorted(labels, key=lambda each: -each[1].truth.sum())[:most]
 
 
-def discrimination_curves(scored: pd.DataFrame, png: str) -> None:
+def discrimination_curves(scored: pd.DataFrame) -> Figure:
     labels = _commonest(scored, len(MARKERS))
-    with figure(png, height=4.0) as drawing:
+    with figure(height=4.0) as drawing:
         left, right = drawing.subplots(1, 2)
         handles = []
         for (_, own), colour, marker in zip(labels, COLOURS, MARKERS, strict=False):
@@ -33,12 +34,13 @@ def discrimination_curves(scored: pd.DataFrame, png: str) -> None:
         left.set(xlabel="1 - specificity", ylabel="Sensitivity")
         right.set(xlabel="Sensitivity", ylabel="Positive predictive value", ylim=(0, 1.03))
         drawing.legend(handles, [label for label, _ in labels], loc="outside lower center", ncols=3)
+    return drawing
 
 
-def calibration_plots(scored: pd.DataFrame, png: str) -> None:
+def calibration_plots(scored: pd.DataFrame) -> Figure:
     labels = _commonest(scored, 48)
     rows = max(1, -(-len(labels) // 4))
-    with figure(png, height=0.4 + 1.8 * rows) as drawing:
+    with figure(height=0.4 + 1.8 * rows) as drawing:
         grid = drawing.subplots(rows, 4, sharey=True).ravel()
         for axes, (label, own) in zip(grid, labels, strict=False):
             bins = own.groupby(np.minimum(own.probability * 5, 4).astype(int))
@@ -55,3 +57,4 @@ def calibration_plots(scored: pd.DataFrame, png: str) -> None:
             axes.set_axis_off()
         drawing.supxlabel("Predicted probability", fontsize=9)
         drawing.supylabel("Share that is positive", fontsize=9)
+    return drawing

@@ -1,16 +1,19 @@
 """Who is in the study, as counts. No table here singles out a patient."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import cv2
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from deepreap.cohort.dataset import Images
+from deepreap.cohort.cohort import Cohort
+from deepreap.cohort.inspection import photographs_in
+from deepreap.cohort.targets import Targets
+from deepreap.io.photograph import Photograph
 from deepreap.io.sheets import is_number
-from deepreap.metrics import MEASURES, interval, outcomes, resampled_scores, scores
-from deepreap.models.frozen import FrozenLearner
+from deepreap.models.head import KernelRidgeHead
 
 # A level that fewer patients share might name one of them.
 LEAST_PATIENTS = 5
@@ -76,32 +79,67 @@ def combination_counts(labels: pd.DataFrame) -> pd.DataFrame:
     return pd.Series(names).value_counts().rename_axis("combination").reset_index(name="images")
 
 
-def thumbnail_auroc(thumbnails: np.ndarray, targets: pd.DataFrame, groups: np.ndarray) -> pd.Series:
+def thumbnail_auroc(
+    thumbnails: np.ndarray, labels: pd.DataFrame, groups: np.ndarray
+) -> pd.DataFrame:
     """What 4×4 pixels alone predict for patients that were left out: colour and framing, no lesion."""
-    images = Images(
-        targets.index.to_numpy(), thumbnails, targets.to_numpy(float), groups, tuple(targets)
-    )
-    left_out = FrozenLearner({"gamma": 0.5, "penalty": 1.0}).fit(images).left_out
-    found = {}
-    for (name, truth), score in zip(targets.items(), left_out.T, strict=True):
-        known = truth.notna().to_numpy()
-        found[name] = roc_auc_score(truth[known], score[known]) if truth.nunique() == 2 else np.nan
-    return pd.Series(found, dtype=float)
-
-
-def scores_by_level(scored: pd.DataFrame, levels: pd.Series, seed: int) -> pd.DataFrame:
-    """Micro scores within each level. `scored` comes from `with_truth`, and `levels` is by image."""
+    kernel = KernelRidgeHead(gamma=0.5, penalty=1.0).kernel(thumbnails, groups)
+    left_out = kernel.fit(labels.to_numpy(float), Targets.findings(labels)).left_out
     rows = []
-    for level, own in scored.groupby(scored.image.map(levels)):
-        counts = outcomes(own.truth.to_numpy(), own.predicted.to_numpy())
-        resampled = resampled_scores(counts[:, None], own.group.to_numpy(), seed)
-        row = {"level": level, "patients": own.group.nunique(), "images": own.image.nunique()}
-        for name in MEASURES:
-            bounds = interval(resampled[name])
-            row |= {
-                name: scores(counts.sum(0))[name],
-                f"{name}_low": bounds[0],
-                f"{name}_high": bounds[1],
-            }
-        rows.append(row)
-    return pd.DataFrame(rows)
+    for (name, truth), score in zip(labels.items(), left_out.T, strict=True):
+        known, has_both = truth.notna().to_numpy(), truth.nunique() == 2
+        rows.append((name, roc_auc_score(truth[known], score[known]) if has_both else np.nan))
+    return pd.DataFrame(rows, columns=["label", "auroc"])
+
+
+def _counts(
+    cohort: Cohort, splits: Mapping[str, pd.DataFrame], combinations: int
+) -> dict[str, Any]:
+    photographs, labelled = cohort.photographs, cohort.photographs.loc[cohort.labelled.index]
+
+    def share_of_test_eyes_in_training(split: pd.DataFrame) -> float:
+        test, train = (
+            photographs.eye[split.image[split.part == part]] for part in ("test", "train")
+        )
+        return test.isin(train).mean()
+
+    return {
+        "labelled": len(labelled),
+        "combinations": combinations,
+        "eyes": labelled.eye.nunique(),
+        "groups": labelled.group.nunique(),
+        "repeats": labelled.eye.duplicated(keep=False).sum(),
+        "largest_group": photographs.group.value_counts().max(),
+        "test_eyes_in_training": {
+            name: share_of_test_eyes_in_training(split) for name, split in splits.items()
+        },
+    }
+
+
+def describe_cohort(
+    cohort: Cohort,
+    checked: Mapping[str, Any],
+    splits: Mapping[str, pd.DataFrame],
+    picture_of: Callable[[Photograph], np.ndarray],
+) -> dict[str, Any]:
+    """The report's tables of who is in the study. The first of `splits` is the headline."""
+    groups, labels, split = cohort.photographs.group, cohort.labelled, next(iter(splits.values()))
+    sites, combinations = (
+        shareable_levels(cohort.photographs.site, groups),
+        combination_counts(labels),
+    )
+    training = labels.loc[split.image[split.part == "train"]]
+    if sites.nunique() > 1:
+        training = training.join(pd.get_dummies(sites[training.index], "site", ": ", dtype=float))
+    pictures = map(picture_of, photographs_in(cohort.subset(training.index)))
+    small = [cv2.resize(each, (4, 4), interpolation=cv2.INTER_AREA).ravel() for each in pictures]
+    return {
+        "flow": flow(checked, len(cohort), split),
+        "parts": parts_by_site(split, sites, groups),
+        "label_counts": label_counts(labels),
+        "combinations": combinations,
+        "thumbnails": thumbnail_auroc(
+            np.array(small, np.float32), training, groups[training.index].to_numpy()
+        ),
+        "counts": _counts(cohort, splits, len(combinations)),
+    }

@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from deepreap.io.files import read_json, read_table
-from deepreap.metrics import interval
+from deepreap.evaluation.intervals import interval
 from deepreap.reap.sweep import smallest_fraction
-from deepreap.report.published import PUBLISHED, Estimate, claim, is_gain, reaches, with_interval
+from deepreap.report.published import (
+    PUBLISHED,
+    Estimate,
+    claim,
+    is_gain,
+    printed_overall,
+    reaches,
+    with_interval,
+)
+from deepreap.report.results import Results
+from deepreap.settings import Settings
 
 PAPER = PUBLISHED["deep_reap"]
 
@@ -26,13 +34,13 @@ def in_words(names: Sequence[str]) -> str:
 
 @dataclass
 class SplitResults:
-    """The tables that the rules wrote for one split."""
+    """The results of one split."""
 
-    images: Path
+    results: Results
     split: str
 
     def table(self, name: str) -> pd.DataFrame:
-        return read_table(self.images / self.split / f"{name}.csv")
+        return self.results.table(f"{self.split}_{name}")
 
     def overall(self, stage: str) -> pd.Series:
         table = self.table("table1")
@@ -47,10 +55,10 @@ class SplitResults:
         return list(self.table("under_fit").dropna(subset="rank_sum").label[:count])
 
     def resampled_f2(self) -> np.ndarray:
-        return np.load(self.images / "work" / self.split / "resampled_f2.npy")
+        return self.results.array(f"{self.split}_resampled")
 
     def spreading(self) -> dict[str, Any]:
-        return read_json(self.images / "work" / self.split / "spreading.json")
+        return self.results.record(f"{self.split}_spreading")
 
 
 def how_many(sweep: pd.DataFrame, tolerance: float) -> str:
@@ -78,7 +86,7 @@ def _targeting(results: SplitResults) -> str:
     return f"The targeted images {verdict} as many random ones: F2 differs by {with_interval(gain, '+')}."
 
 
-def _flattery(splits: Mapping[str, SplitResults], leak: float) -> str:
+def _effect_of_repeats(splits: Mapping[str, SplitResults], leak: float) -> str:
     random, grouped = splits["random"], splits["grouped"]
     gap = random.overall("refined").f2 - grouped.overall("refined").f2
     low, high = interval(random.resampled_f2() - grouped.resampled_f2())
@@ -90,7 +98,7 @@ def _flattery(splits: Mapping[str, SplitResults], leak: float) -> str:
 
 
 def image_findings(
-    splits: Mapping[str, SplitResults], counts: Mapping[str, Any], config: Mapping[str, Any]
+    splits: Mapping[str, SplitResults], counts: Mapping[str, Any], settings: Settings
 ) -> list[str]:
     headline = next(iter(splits.values()))
     refined = headline.overall("refined")
@@ -99,19 +107,19 @@ def image_findings(
         if headline.split == "grouped"
         else "a random split, where eyes may repeat"
     )
-    under_fit = headline.under_fit(len(config["additions"]["quotas"]))
+    under_fit = headline.under_fit(len(settings.additions.quotas))
     sentences = [
         f"Trained on {refined.images:,} images and tested on {tested}, the model has an F2 of "
         f"{with_interval(estimate(refined, 'f2'))}. It finds {refined.recall:.0%} of the labels, and "
         f"{refined.precision:.0%} of its calls are right.",
-        how_many(headline.table("sweep"), config["sweep"]["tolerance"]),
+        how_many(headline.table("sweep"), settings.sweep.tolerance),
         f"The most under-fit categories: {in_words(under_fit)}."
         if under_fit
         else "Every category is too rare to rank.",
         _targeting(headline),
     ]
     if len(splits) > 1:
-        sentences.append(_flattery(splits, counts["test_eyes_in_training"]["random"]))
+        sentences.append(_effect_of_repeats(splits, counts["test_eyes_in_training"]["random"]))
     return sentences
 
 
@@ -132,13 +140,7 @@ def image_claims(
 ) -> pd.DataFrame:
     """Judged on the paper's own protocol where that ran, and F2 on each split."""
     own = splits.get("random") or splits["grouped"]
-    printed = dict(
-        zip(
-            ("images", "precision", "recall", "f1", "f2"),
-            PAPER["table1"]["refined"]["overall"],
-            strict=True,
-        )
-    )
+    printed = printed_overall("refined")
     rows = [
         claim(
             "Label combinations",
@@ -183,7 +185,7 @@ def image_claims(
         )
     )
     rise, gain = (
-        printed["f2"] - PAPER["table1"]["initial"]["overall"][-1],
+        printed["f2"] - printed_overall("initial")["f2"],
         own.gain("refined", "initial"),
     )
     rows.append(

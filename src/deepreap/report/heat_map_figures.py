@@ -1,16 +1,15 @@
 """Figures 4 and 5. They show photographs, so they never go into report.html."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from textwrap import fill
 
 import cv2
 import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
 
-from deepreap.encoders.preparation import prepare
-from deepreap.io.decoding import decode
-from deepreap.models.heat_maps import heat_maps, overlay, predicted_pathologies
-from deepreap.models.saved import SavedModel
+from deepreap.models.classifier import Classifier
 from deepreap.report.style import figure
+from deepreap.seeds import generator
 
 _MOST_MAPS = 3
 
@@ -20,23 +19,35 @@ def _small(pixels: np.ndarray) -> np.ndarray:
     return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-def heat_map_figure(saved: SavedModel, cases: Sequence[tuple[Path, str]], png: str) -> None:
-    """A row for each case, which is a file and its title: the photograph, then its heat maps."""
-    with figure(png, height=2.0 * max(len(cases), 1)) as drawing:
-        grid = drawing.subplots(max(len(cases), 1), 1 + _MOST_MAPS, squeeze=False)
+def _figure(model: Classifier, pathologies: pd.DataFrame, sources: pd.Series) -> Figure:
+    """A row for each image: the photograph, then its heat maps."""
+    rows = max(len(pathologies), 1)
+    with figure(height=2.0 * rows) as drawing:
+        grid = drawing.subplots(rows, 1 + _MOST_MAPS, squeeze=False)
         for axes in grid.ravel():
             axes.set_axis_off()
-        if not cases:
+        if pathologies.empty:
             drawing.text(0.5, 0.5, "The test part has no such image.", ha="center")
-        for (path, title), (first, *rest) in zip(cases, grid, strict=False):
-            pixels = decode(path)
-            scores, _ = saved.score([pixels], lambda each: prepare(each, saved.preparation))
-            (probabilities,) = saved.model.decisions.probabilities(scores)
-            labels = predicted_pathologies(saved, probabilities)[:_MOST_MAPS]
-            first.imshow(_small(pixels))
-            first.set_title(title, fontsize=6)
-            for axes, label, heat in zip(
-                rest, labels, heat_maps(saved, pixels, labels), strict=False
-            ):
-                axes.imshow(_small(overlay(pixels, heat)))
-                axes.set_title(f"{saved.labels[label]}\n{probabilities[label]:.2f}", fontsize=7)
+        for (name, has), (first, *rest) in zip(pathologies.iterrows(), grid, strict=False):
+            maps = model.explain(sources[name])
+            first.imshow(_small(maps[0].pixels))
+            first.set_title(
+                f"{name}\n" + fill("Labelled: " + ", ".join(has.index[has]), 36), size=6
+            )
+            for axes, each in zip(rest, maps, strict=False):
+                axes.imshow(_small(np.asarray(each.overlay())))
+                axes.set_title(f"{each.label}\n{each.probability:.2f}", fontsize=7)
+    return drawing
+
+
+def heat_map_figures(
+    model: Classifier, labels: pd.DataFrame, sources: pd.Series, shown: int, seed: int
+) -> dict[str, Figure]:
+    """Of photographs that are drawn at random, not picked for their looks."""
+    shuffled = labels.sample(frac=1, random_state=generator(seed, "heat maps"))
+    pathologies = shuffled.loc[:, model.targets.pathologies()].eq(1)
+    counts = pathologies.sum(axis=1)
+    return {
+        "figure4": _figure(model, pathologies[counts > 1].head(shown), sources),
+        "figure5": _figure(model, pathologies[counts == 1].head(shown), sources),
+    }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from deepreap.reap.underfit import mean_curves
 from deepreap.report.style import COLOURS, MARKERS, figure
@@ -17,8 +18,8 @@ def _points_with_bars(axes: Axes, table: pd.DataFrame, x: str, y: str, **style: 
     axes.errorbar(table[x], table[y], bars, capsize=2, elinewidth=0.8, **style)  # type: ignore[arg-type]
 
 
-def sweep_curve(sweep: pd.DataFrame, tolerance: float, png: str) -> None:
-    with figure(png) as drawing:
+def sweep_curve(sweep: pd.DataFrame, tolerance: float) -> Figure:
+    with figure() as drawing:
         left, right = drawing.subplots(1, 2)
         _points_with_bars(left, sweep, "images", "f2", marker="o")
         left.set(xlabel="Training images", ylabel="Micro F2 on validation eyes")
@@ -28,13 +29,14 @@ def sweep_curve(sweep: pd.DataFrame, tolerance: float, png: str) -> None:
         )
         right.set(xlabel="Training images", ylabel="F2 lost against the largest set")
         right.legend()
+    return drawing
 
 
-def spreading_components(components: pd.DataFrame, png: str) -> None:
+def spreading_components(components: pd.DataFrame) -> Figure:
     """Figure 2."""
     labels = components.label.value_counts().index[:MOST_LABELS]
     titles = ("L", "L and the rest, before spreading", "After spreading")
-    with figure(png, 7.5, 3.2) as drawing:
+    with figure(7.5, 3.2) as drawing:
         for column, title in enumerate(titles):
             axes = drawing.add_subplot(1, 3, column + 1, projection="3d", computed_zorder=False)
             coloured = components[components.is_initial | (column == 2)]
@@ -71,12 +73,13 @@ def spreading_components(components: pd.DataFrame, png: str) -> None:
             ncols=4,
             markerscale=3,
         )
+    return drawing
 
 
-def spreading_curves(curves: pd.DataFrame, labels: Sequence[str], png: str) -> None:
+def spreading_curves(curves: pd.DataFrame, labels: Sequence[str]) -> Figure:
     """Figure 3."""
     means, labels = mean_curves(curves), labels[:MOST_LABELS]
-    with figure(png, height=6.4) as drawing:
+    with figure(height=6.4) as drawing:
         grid = drawing.subplots(3, 2, sharex=True, sharey="row")
         for row, (measure, name) in zip(
             grid, {"precision": "Precision", "recall": "Recall", "f2": "F2"}.items(), strict=True
@@ -92,9 +95,10 @@ def spreading_curves(curves: pd.DataFrame, labels: Sequence[str], png: str) -> N
             top.set_title(title)
             bottom.set_xlabel("Share of labels dropped, p")
         drawing.legend(grid[0, 0].lines, labels, loc="outside lower center", ncols=3)
+    return drawing
 
 
-def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]], png: str) -> None:
+def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]]) -> Figure:
     names = {
         "selected": "Chosen round by round",
         "random": "Chosen at random",
@@ -102,7 +106,7 @@ def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]], pn
         "refined": "Refined set (reads all labels)",
         "full": "All training images",
     }
-    with figure(png, height=3.4) as drawing:
+    with figure(height=3.4) as drawing:
         axes = drawing.subplots()
         for (choice, name), marker, colour in zip(names.items(), MARKERS, COLOURS, strict=False):
             if len(own := table[table.choice == choice]):
@@ -115,3 +119,4 @@ def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]], pn
             )
         axes.set(xlabel="Training images", ylabel="Micro F2 on the test part")
         drawing.legend(loc="outside right upper")
+    return drawing

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from deepreap.metrics import MEASURES, interval, mean_of_known, outcomes, resampled_scores, scores
+from deepreap.evaluation.intervals import interval, mean_of_known, resampled_scores
+from deepreap.metrics import MEASURES, outcomes, scores
 from deepreap.report.published import PUBLISHED
 
 OVERALL = "overall"

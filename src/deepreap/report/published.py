@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 PUBLISHED: dict[str, Any] = yaml.safe_load(
@@ -10,6 +11,12 @@ PUBLISHED: dict[str, Any] = yaml.safe_load(
 )
 
 Estimate = tuple[float, float, float]
+
+
+def printed_overall(stage: str) -> dict[str, Any]:
+    """The first row of the paper's Table I, for `initial` or `refined`."""
+    names = ("images", "precision", "recall", "f1", "f2")
+    return dict(zip(names, PUBLISHED["deep_reap"]["table1"][stage]["overall"], strict=True))
 
 
 def with_interval(estimate: Estimate, sign: str = "") -> str:
@@ -38,3 +45,7 @@ def reaches(estimate: Estimate, published: float) -> str:
 def is_gain(difference: Estimate) -> str:
     _, low, high = difference
     return "yes" if low > 0 else "no" if high < 0 else "not shown"
+
+
+# The table of claims for data that are not a paper's own.
+NO_CLAIMS = pd.DataFrame(columns=list(claim("", "", "", "")))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +38,23 @@ _LATEX = str.maketrans(
 
 
 @contextmanager
-def figure(png: str | Path, width: float = 7.0, height: float = 3.2) -> Iterator[Figure]:
-    """Yield a figure, sized in inches, and save it as `png` and as a PDF beside it."""
+def figure(width: float = 7.0, height: float = 3.2) -> Iterator[Figure]:
+    """Yield a figure, sized in inches. Whatever is drawn inside the block takes the common style."""
     with mpl.rc_context(_STYLE):
-        drawing = Figure((width, height), layout="constrained")
-        yield drawing
+        yield Figure((width, height), layout="constrained")
+
+
+def save_figure(drawing: Figure, png: str | Path) -> None:
+    """Save a figure as `png` and as a PDF beside it."""
+    with mpl.rc_context(_STYLE):
         drawing.savefig(png)
         drawing.savefig(Path(png).with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def as_png(drawing: Figure) -> bytes:
+    with mpl.rc_context(_STYLE):
+        drawing.savefig(png := BytesIO(), format="png")
+    return png.getvalue()
 
 
 def _text(value: Any) -> str:

@@ -1,7 +1,6 @@
 """Turn a table's cells into numeric features and a binary target, and say what was done."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +18,7 @@ from deepreap.io.sheets import (
     numeric_share,
     plain,
 )
+from deepreap.settings import Settings
 
 MOST_CATEGORIES = 50
 _TARGET = re.compile(r"class|target|label|outcome|diagnosis|y")
@@ -29,7 +29,7 @@ Encoding = dict[str, list[str] | None]
 
 
 @dataclass
-class Dataset:
+class Table:
     x: np.ndarray
     y: np.ndarray
     rows: np.ndarray  # Positions among the file's data rows.
@@ -127,17 +127,17 @@ def _patient_column(cells: pd.DataFrame, name: Any) -> str | None:
     return next((c for c in cells if PATIENT_COLUMN.fullmatch(plain(c)) or plain(c) == "id"), None)
 
 
-def build_dataset(cells: pd.DataFrame, settings: Mapping[str, Any]) -> Dataset:
-    target = _target_column(cells, settings["target_column"])
+def build_table(cells: pd.DataFrame, settings: Settings) -> Table:
+    target = _target_column(cells, settings.target_column)
     rows = np.flatnonzero(~is_missing(cells[target]))
     notes = [f"{len(cells) - len(rows)} rows have no target and are left out."] * (
         len(rows) < len(cells)
     )
     cells = cells.iloc[rows]
-    y, classes = _target(cells[target], settings["positive_class"])
+    y, classes = _target(cells[target], settings.positive_class)
     notes.append(f"The target is column {target!r}; {classes[1]!r} is the positive class.")
     features, patients = cells.drop(columns=target), None
-    if patient := _patient_column(features, settings["group_column"]):
+    if patient := _patient_column(features, settings.group_column):
         notes.append(f"Rows that share a value of {patient!r} share a fold.")
         column = features.pop(patient)
         patients = column.map(plain).mask(is_missing(column)).to_numpy()
@@ -163,6 +163,4 @@ def build_dataset(cells: pd.DataFrame, settings: Mapping[str, Any]) -> Dataset:
             f"{len(debrecen.COLUMNS)} features and this has {x.shape[1]}, or their values differ."
         )
     about |= {"columns": list(cells), "rows": int(keep.sum()), "positives": int(y[keep].sum())}
-    return Dataset(
-        x[keep], y[keep], rows[keep], None if patients is None else patients[keep], about
-    )
+    return Table(x[keep], y[keep], rows[keep], None if patients is None else patients[keep], about)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from deepreap.errors import UserError
+from deepreap.io.arrays import read_arrays
 from deepreap.io.tables import read_feature_table
-from deepreap.models.model_format import read_description, write_description
+from deepreap.models.model_format import opening, writing
 from deepreap.tabular.dataset import encode
 from deepreap.tabular.layers import Layers
 from deepreap.tabular.scaling import Scaling
@@ -21,9 +22,9 @@ def save_table_model(
     kept = {
         key: about[key] for key in ("columns", "target", "classes", "encoding", "feature_names")
     }
-    write_description(folder, "table", kept | {"networks": len(networks)})
-    for number, (scaling, layers) in enumerate(networks):
-        np.savez(folder / f"network_{number}.npz", **scaling._asdict(), **layers._asdict())
+    with writing(folder, "table", kept | {"networks": len(networks)}) as scratch:
+        for number, (scaling, layers) in enumerate(networks):
+            np.savez(scratch / f"network_{number}.npz", **scaling._asdict(), **layers._asdict())
 
 
 def _named(cells: pd.DataFrame, description: dict[str, Any]) -> pd.DataFrame:
@@ -40,14 +41,29 @@ def _named(cells: pd.DataFrame, description: dict[str, Any]) -> pd.DataFrame:
     )
 
 
-def score_table(folder: Path, table: Path) -> pd.DataFrame:
-    description = read_description(folder)
-    x = encode(_named(read_feature_table(table), description), description["encoding"])
-    probability = np.zeros(len(x))
-    for number in range(description["networks"]):
-        with np.load(folder / f"network_{number}.npz") as arrays:
-            scaling = Scaling(*(arrays[name] for name in Scaling._fields))
-            layers = Layers(*(arrays[name] for name in Layers._fields))
-        probability += layers.probability(scaling(x)) / description["networks"]
-    predicted = (probability >= 0.5).astype(int)
-    return pd.DataFrame({"row": range(len(x)), "probability": probability, "predicted": predicted})
+class TableModel:
+    """The networks that the table study saved."""
+
+    def __init__(self, folder: Path) -> None:
+        self._networks = []
+        with opening(folder, "table") as self._description:
+            self._encoding = self._description["encoding"]
+            for number in range(self._description["networks"]):
+                arrays = read_arrays(folder / f"network_{number}.npz")
+                scaling = Scaling(*(arrays[name] for name in Scaling._fields))
+                self._networks.append((scaling, Layers(*(arrays[name] for name in Layers._fields))))
+
+    def predict(self, table: str | Path | pd.DataFrame) -> pd.DataFrame:
+        """`row`, `probability` and `predicted`, for the rows of a file or a DataFrame."""
+        if isinstance(table, pd.DataFrame):
+            cells = table.astype(str).fillna("").rename(columns=str)
+        else:
+            cells = read_feature_table(Path(table))
+        x = encode(_named(cells, self._description), self._encoding)
+        probability = np.mean(
+            [layers.probability(scaling(x)) for scaling, layers in self._networks], 0
+        )
+        predicted = (probability >= 0.5).astype(int)
+        return pd.DataFrame(
+            {"row": range(len(x)), "probability": probability, "predicted": predicted}
+        )

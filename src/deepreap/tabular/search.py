@@ -9,21 +9,14 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from deepreap.settings.table import Search
 from deepreap.tabular.fitness import Fitness, Trainer, own_trainer
 from deepreap.tabular.folds import assign_folds, row_groups
 from deepreap.tabular.genetics import Space, evolve
 from deepreap.tabular.layers import Diverged, Genes
 from deepreap.tabular.network import BinaryClassifier, Network
 
-DEFAULT_SPACE = {
-    "hidden_units": {"low": 16, "high": 192, "log": True},
-    "epochs": {"low": 20, "high": 300, "log": True},
-    "batches": {"low": 1, "high": 14, "log": False},
-    "learning_rate": {"low": 0.001, "high": 0.1, "log": True},
-    "optimiser": ["sgd", "adam", "rprop", "adamax"],
-    "scaling": ["range", "standard", "whiten", "log_whiten"],
-    "weight_decay": {"low": 0.0001, "high": 0.1, "log": True},
-}
+DEFAULT_SPACE = Search().genes.model_dump()
 
 
 class GeneticSearch(BinaryClassifier):

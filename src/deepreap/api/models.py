@@ -1,0 +1,41 @@
+"""Open and evaluate models."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from deepreap.models.model_format import read_description
+
+if TYPE_CHECKING:
+    from deepreap.cohort.cohort import Cohort
+    from deepreap.models.classifier import Classifier
+    from deepreap.report.evaluation import Evaluation
+
+
+def load(folder: str | Path, **settings: Any) -> Any:
+    """Open a saved model: a `Classifier` of photographs, or the table study's `TableModel`.
+
+    `settings` may name a `cache_dir` and a `weights_dir`.
+    """
+    # Each kind loads only its own libraries, so that `deepreap predict` starts quickly.
+    folder = Path(folder).expanduser()
+    if read_description(folder)["kind"] == "table":
+        from deepreap.tabular.saved import TableModel
+
+        return TableModel(folder)
+    from deepreap.models.classifier import Classifier
+
+    return Classifier.load(folder, **settings)
+
+
+def evaluate(
+    model: "Classifier", cohort: "Cohort", rename: Mapping[str, str] | None = None
+) -> "Evaluation":
+    """The clinical measures of `model` on `cohort`, with its thresholds fixed.
+
+    `rename` maps a target of the model to the cohort's name for it, where the two differ.
+    """
+    from deepreap.evaluation.assessment import assess
+    from deepreap.report.evaluation import Evaluation
+
+    return Evaluation(**vars(assess(model, cohort, rename or {})))

@@ -1,0 +1,102 @@
+"""The one place that tells the learners apart: how each is made, and what its jobs need.
+
+The Snakefile reads this, so it imports a learner only when one is made.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deepreap.encoders.weights import Weights
+from deepreap.settings import Settings
+
+if TYPE_CHECKING:
+    from deepreap.models.interface import Learner
+
+# Snakemake lowers this to the cores that it was given.
+MANY_THREADS = 16
+FINETUNE_MODULES = ("models/finetune", "models/devices")
+
+
+@dataclass(frozen=True)
+class LearnerPlan:
+    """What a workflow must know to plan a learner's jobs."""
+
+    backbone: str
+    is_pretrained: bool
+    # The settings that its fits read, and the modules that they never load.
+    settings: tuple[str, ...]
+    unused_modules: tuple[str, ...]
+    # What it is trained on: "features" or "pictures".
+    inputs: str
+    # Whether training changes its representation, which has then seen the labels.
+    trains_backbone: bool
+    # An exact fit takes seconds and has no luck in it, so one job does all runs or fractions.
+    is_exact: bool
+    validated_folds: int
+    selection_sizes: list[int]
+    compared_backbones: list[str]
+    training_environment: str
+    scoring_environment: str
+    threads: int
+    memory_mb: int
+    minutes: int
+    # How much larger the images are than the input that lists them.
+    input_expands: int = 1
+    gpus: int = 0
+
+
+def plan_learner(settings: Settings) -> LearnerPlan:
+    if settings.learner == "frozen":
+        return LearnerPlan(
+            backbone=settings.frozen.backbone,
+            is_pretrained=True,
+            settings=("learner", "frozen", "decisions"),
+            unused_modules=FINETUNE_MODULES,
+            inputs="features",
+            trains_backbone=False,
+            is_exact=True,
+            validated_folds=settings.sweep.validated_folds or 5,
+            selection_sizes=sorted(settings.selection.sizes),
+            compared_backbones=[],
+            training_environment="analysis",
+            scoring_environment="backbone",
+            # One thread makes its sums, and so its choices, the same on any number of cores.
+            threads=1,
+            memory_mb=1500,
+            minutes=20,
+        )
+    return LearnerPlan(
+        backbone=settings.finetune.backbone,
+        is_pretrained=settings.finetune.pretrained,
+        settings=("learner", "finetune", "decisions", "gpu", "cache_dir", "seed"),
+        unused_modules=(),
+        inputs="pictures",
+        trains_backbone=True,
+        is_exact=False,
+        validated_folds=settings.sweep.validated_folds or 1,
+        selection_sizes=[],
+        compared_backbones=settings.comparison.backbones,
+        training_environment="cuda" if settings.gpu else "training",
+        scoring_environment="training",
+        threads=4 if settings.gpu else MANY_THREADS,
+        memory_mb=8000,
+        minutes=30 + settings.finetune.epochs * (1 if settings.gpu else 15),
+        input_expands=60,
+        gpus=int(settings.gpu),
+    )
+
+
+def make_learner(
+    settings: Settings, weights: Weights | None = None, threads: int = 1, cards: int = 0
+) -> "Learner":
+    """`cards` is the number of GPUs to share out, where no scheduler does that."""
+    if settings.learner == "frozen":
+        from deepreap.models.frozen import FrozenLearner
+
+        return FrozenLearner(settings, weights, threads)
+    from deepreap.models.devices import configure
+
+    configure(threads, settings.gpu, cards)
+    from deepreap.models.finetune import FinetuneLearner
+
+    return FinetuneLearner(settings, weights, threads)

@@ -1,0 +1,50 @@
+"""The paper's tables and figures for one split."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from deepreap.report import image_figures, image_scores
+from deepreap.report.published import printed_overall
+
+
+def stage_results(
+    predictions: pd.DataFrame,
+    sets: pd.DataFrame,
+    labels: Mapping[str, pd.DataFrame],
+    groups: pd.Series,
+    least_cases: int,
+    is_vietai: bool,
+    seed: int,
+) -> dict[str, Any]:
+    """Table I and the gains. `labels` holds those of `train`, of `test` and from `spread`ing."""
+    training, truth = labels["train"], labels["test"]
+    stages = {
+        stage: image_scores.score_stage(own, truth, groups[truth.index].to_numpy(), seed)
+        for stage, own in predictions.groupby("stage", sort=False)
+    }
+    known = pd.concat([training, labels["spread"].drop(training.index, errors="ignore")])
+    curve = image_scores.f2_by_labels_read(stages, sets, len(training))
+    printed = map(printed_overall, ("initial", "refined") if is_vietai else ())
+    return {
+        "table1": image_scores.table_one(stages, sets, known, truth, least_cases, is_vietai),
+        "gains": image_scores.gains(stages),
+        "resampled": stages["refined"].resampled["f2"][:, 0],
+        "labels_read": curve,
+        "labels_curve": image_figures.labels_curve(
+            curve, [(p["images"], p["f2"]) for p in printed]
+        ),
+    }
+
+
+def step_results(tables: Mapping[str, pd.DataFrame], tolerance: float) -> dict[str, Any]:
+    """From the `sweep`, step 2's `ranking`, `components` and `curves`, and step 3's `additions`."""
+    return {
+        "sweep": tables["sweep"],
+        "sweep_curve": image_figures.sweep_curve(tables["sweep"], tolerance),
+        "under_fit": tables["ranking"],
+        "additions": tables["additions"].convert_dtypes(),
+        "figure2": image_figures.spreading_components(tables["components"]),
+        "figure3": image_figures.spreading_curves(tables["curves"], list(tables["ranking"].label)),
+    }

@@ -1,0 +1,121 @@
+"""The sections of settings for the image study."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from deepreap.backbones import CAN_BE_FINETUNED, CAN_BE_FROZEN
+from deepreap.settings.section import (
+    Chance,
+    Count,
+    FilePath,
+    Natural,
+    Positive,
+    Section,
+    Share,
+    Shares,
+    Unique,
+    setting,
+)
+
+FrozenBackbone = Literal[CAN_BE_FROZEN]  # type: ignore[valid-type]
+FinetunedBackbone = Literal[CAN_BE_FINETUNED]  # type: ignore[valid-type]
+
+
+class Preparation(Section):
+    size: int = setting(224, "The side of the square, in pixels.", ge=84, le=1036, multiple_of=14)
+    crop: bool = setting(True, "Crop to the retina, where one is found.")
+
+
+class Frozen(Section):
+    backbone: FrozenBackbone = setting("dinov2_small", f"One of {', '.join(CAN_BE_FROZEN)}.")
+    mirror: bool = setting(
+        True,
+        "Average over each image and its mirror image. false if a label tells left from right.",
+    )
+    gamma: Positive = setting(0.5, "How fast the likeness of two images falls with their distance.")
+    penalty: float = setting(0.2, "A larger one gives a smoother fit.", ge=0.001)
+
+
+class Finetune(Section):
+    backbone: FinetunedBackbone = setting("inception_v3", f"One of {', '.join(CAN_BE_FINETUNED)}.")
+    pretrained: bool = True
+    dense_units: Count = 512
+    epochs: Count = 8
+    batch_size: int = setting(20, ge=2)
+    learning_rate: Positive = 0.0002
+    cosine_decay: bool = setting(
+        True, "Without it, the epoch of best validation F2 is kept, not the last."
+    )
+    batch_norm_momentum: Share = 0.9
+    zoom: float = setting(0.1, ge=0, le=0.5)
+    shift: float = setting(0.1, ge=0, le=0.5)
+    validation_fraction: Share = 0.1
+
+
+class Comparison(Section):
+    backbones: list[FinetunedBackbone] = setting([])
+    learning_rates: list[Positive] = setting([])
+
+
+class DecisionSettings(Section):
+    calibrate: bool = setting(True, "The frozen learner always does.")
+    threshold: Share | None = setting(None, "null: the one with the best F2, out of fold.")
+    sensitivity: Annotated[float, Field(gt=0, le=1)] | None = setting(
+        None, "If set, each label's threshold aims at this instead."
+    )
+
+
+class Sweep(Section):
+    fractions: Shares = setting([0.2, 0.3, 0.4, 0.5, 0.6])
+    validated_folds: Annotated[int, Field(ge=1, le=5)] | None = setting(
+        None, "Of five. null: all for frozen, one for finetune."
+    )
+    tolerance: Chance = setting(0.01, "How much F2 a smaller training set may lose.")
+    initial_fraction: Share | Literal["auto"] = setting(
+        0.5, "Or auto: the smallest that is within the tolerance."
+    )
+    repeats_last: bool = setting(True, "Within a label combination, draw new eyes before repeats.")
+
+
+class Spreading(Section):
+    gamma: Positive | Annotated[list[Positive], Field(min_length=1)] = setting(
+        [2, 5, 10, 20, 40], "Several: chosen by cross-validation. One number: fixed."
+    )
+    alpha: Share = setting(0.2, "How much an image listens to its neighbours.")
+    dropped: Shares = setting([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8])
+    false_share: Chance = setting(0.01, "Of the training part.")
+    unflattered: bool = setting(
+        True, "Drop whole eyes, and only labels that the representation was not trained on."
+    )
+    least_cases: Count = setting(5, "A rarer category is not ranked.")
+
+
+class Additions(Section):
+    quotas: list[Natural] = setting([50, 25, 25], "For the most under-fit first.", min_length=1)
+    spread: Natural = setting(20, "Unlabelled images, with the labels that spreading gave them.")
+    categories: Annotated[list[str], Unique] | None = setting(
+        None, "null: the under-fit ones that step 2 names."
+    )
+
+
+class Selection(Section):
+    sizes: Annotated[list[Annotated[int, Field(ge=10)]], Unique] = setting(
+        [350, 550, 700, 1000],
+        "The stages selected_N. Those above half the training part are left out.",
+    )
+
+
+class Labelling(Section):
+    folder: FilePath | None = setting(None, "Ledgers and exported batches. null: OUTDIR/labelling.")
+    listed: Count = setting(1000, "The length of label_next.csv.")
+    batch_size: Count = 100
+
+
+class Report(Section):
+    least_cases: Count = setting(
+        10, "A label with fewer positive test images is too rare to judge."
+    )
+    interval_width: Share = setting(
+        0.2, "The width of a sensitivity's interval to plan labels for."
+    )
