@@ -7,8 +7,11 @@ import shutil
 
 import pytest
 from conftest import snakemake
+from matplotlib import font_manager
 from PIL import Image
 from playwright.sync_api import sync_playwright
+
+from deepreap.report.style import figure
 
 
 def test_the_report_holds_no_name_path_or_photograph(study, inputs):
@@ -64,6 +67,16 @@ def test_in_a_browser(study, name):
         assert page.locator("b", has_text="pigment").count() == 0
     assert complaints == []
     assert [url for url in requested if not url.startswith("data:")] == [page.url]
+
+
+def test_letters_that_the_font_lacks_get_another_or_a_message(capsys, monkeypatch):
+    # Matplotlib ships a mathematical font, which has this letter where its usual font does not.
+    other = font_manager.findfont("STIXGeneral")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [other])
+    with figure() as drawing:
+        title = drawing.suptitle("ℊ 青光眼")
+    assert title.get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
+    assert "Noto Sans CJK" in capsys.readouterr().err
 
 
 def test_snakemakes_own_report_has_captions(study, inputs, tmp_path):

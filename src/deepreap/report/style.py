@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deepreap.io.files import write_table
+from deepreap.report.fonts import add_fallback_fonts
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -41,7 +42,9 @@ _LATEX = str.maketrans(
 def figure(width: float = 7.0, height: float = 3.2) -> Iterator[Figure]:
     """Yield a figure, sized in inches. Whatever is drawn inside the block takes the common style."""
     with mpl.rc_context(_STYLE):
-        yield Figure((width, height), layout="constrained")
+        drawing = Figure((width, height), layout="constrained")
+        yield drawing
+        add_fallback_fonts(drawing)
 
 
 def save_figure(drawing: Figure, png: str | Path) -> None:
