@@ -10,7 +10,7 @@ from benchmarks.samples import photographs
 from benchmarks.timing import Inputs, Row, timed
 from deepreap.cohort.groups import join_groups
 from deepreap.cohort.keypoints import find_keypoints
-from deepreap.cohort.same_eye import candidate_pairs, same_eye_pairs
+from deepreap.cohort.same_eye import candidate_pairs, find_matches
 from deepreap.io.decoding import decode
 from deepreap.io.framing import brightest_channel
 
@@ -52,7 +52,9 @@ def measure(inputs: Inputs) -> list[Row]:
     files = photographs(inputs, COUNT)
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(inputs.cores) as threads:
-        ours, pairs = timed(lambda: same_eye_pairs(list(threads.map(_ours, files)), inputs.cores))
+        ours, pairs = timed(
+            lambda: find_matches(list(threads.map(_ours, files)), inputs.cores)[:, :2]
+        )
         # The peer is spared the search for candidates: it is handed ours.
         candidates = candidate_pairs(list(threads.map(_ours, files)), threads)
 

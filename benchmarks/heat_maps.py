@@ -15,7 +15,7 @@ from deepreap.cohort.synthetic import LESION_RADIUS
 from deepreap.io.decoding import decode
 from deepreap.io.files import read_json, read_table
 from deepreap.io.framing import brightest_channel, frame
-from deepreap.io.listing import list_files
+from deepreap.io.listing import list_pictures
 from deepreap.models.classifier import Classifier
 
 
@@ -33,7 +33,7 @@ def peak_hits(model: Classifier, folder: Path, names: pd.Index) -> pd.Series:
 def heat_on_masks(model: Classifier, label: str, images: Path, masks: list[Path]) -> pd.DataFrame:
     """Mean heat on lesion pixels over mean heat on the retina, beside that of centred blobs."""
     rows = []
-    for name in list_files(images):
+    for name in list_pictures(images).files:
         pixels = decode(images / name)
         size, box = pixels.shape[1::-1], frame(pixels)
         files = (folder / Path(name).with_suffix(".png") for folder in masks)

@@ -7,7 +7,7 @@ from sklearn.datasets import make_classification
 
 from benchmarks.timing import Inputs
 from deepreap.cohort.synthetic import synthetic_study
-from deepreap.io.listing import list_files
+from deepreap.io.listing import list_pictures
 from deepreap.io.tables import read_feature_table
 from deepreap.settings import Settings
 from deepreap.tabular.dataset import build_table
@@ -15,7 +15,7 @@ from deepreap.tabular.dataset import build_table
 
 def photographs(inputs: Inputs, count: int) -> list[Path]:
     folder = inputs.images or synthetic_study(inputs.cache_dir, count)
-    return [folder / name for name in list_files(folder)[:count]]
+    return [folder / name for name in list_pictures(folder).files[:count]]
 
 
 def table(inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:

@@ -3,16 +3,27 @@
 
 # ---- Your photographs. Name data for one study, and only that study runs. ----
 images: null # A folder or a zip. null: the VietAI competition on Kaggle.
-labels: null # A CSV, TSV or xlsx sheet. null: the one that comes with the images.
+# A sheet; a list of sheets or of {sheet, folder, part}; `folders`; or `none`. null: the images' own sheet.
+labels: null
+worksheet: null # Needed when a workbook holds several tables.
 image_column: null # One column, or two for left and right. null: found from the file names.
-label_columns: null # Columns, rules such as "DR_ICDR >= 2", or {name: rule}. null: found.
+label_columns: null # Findings: columns, rules such as "DR_ICDR >= 2", or {name: rule}.
+grade_columns: null # Ordered grades: columns, or {column: {order, ungradable, unknown}}.
+class_column: null # One class for each image. If none of these three is set, the targets are looked for.
+blank_means_absent: false # true, or some columns: an empty cell says that the finding is absent.
+ungradable_codes: null # Values, such as [5], that mean ungradable.
+unknown_codes: null # Values, such as [-1], that mean unknown.
+patient_labels: null # Targets that are known only by patient. null: found in sheets that name both eyes.
 group_column: null # Patients. null: a column with a name such as patient_id, if there is one.
 # Patients from file names: the first group of this regular expression. The default fits 17_left.jpg.
 patient_pattern: '(?i)^([^/]*\d[^/]*?)[ _-](?:left|right|l|r|os|od)(?![a-z])[^/]*$'
+eye_column: null # Left or right. null: found, or read from file names.
+grader_column: null # Who graded the row. The majority stands.
+quality_column: null # 1 for a photograph that is good enough. Results are also given by it.
 site_column: null # Clinics. Each is also held out in turn.
 split_column: null # Your own split, as train and test.
 subgroup_columns: null # Results are also given by these columns, such as sex or age.
-worksheet: null # Needed when a workbook holds several tables.
+ignore_columns: null # Columns that are never used, whatever they look like.
 skip_problems: false # Leave out missing, unreadable and conflicting images instead of stopping.
 
 # ---- Your table ----
@@ -37,6 +48,7 @@ cross_validation_folds: 0 # Above 0, also cross-validate over all labelled image
 preparation:
   size: 224 # The side of the square, in pixels.
   crop: true # Crop to the retina, where one is found.
+  light_ground: true # Also crop one on a white or grey ground, and make that black.
 learner: frozen # Or finetune.
 frozen:
   backbone: dinov2_small # One of dinov2_small, dinov2_base, inception_v3.
@@ -82,7 +94,7 @@ additions: # Step 3. The counts are for 2,748 training images, and scale with yo
 selection:
   sizes: [350, 550, 700, 1000] # The stages selected_N. Those above half the training part are left out.
 labelling:
-  folder: null # Ledgers and exported batches. null: OUTDIR/labelling.
+  folder: null # Ledgers and the graders' batches. null: `labelling`, beside `outdir`.
   listed: 1000 # The length of label_next.csv.
   batch_size: 100
 heat_maps: 6 # How many test images each of Figures 4 and 5 shows.

@@ -293,7 +293,8 @@ $defs:
           type: string
         - type: 'null'
         default: null
-        description: 'Ledgers and exported batches. null: OUTDIR/labelling.'
+        description: 'Ledgers and the graders'' batches. null: `labelling`, beside
+          `outdir`.'
         title: Folder
       listed:
         default: 1000
@@ -323,6 +324,11 @@ $defs:
         default: true
         description: Crop to the retina, where one is found.
         title: Crop
+        type: boolean
+      light_ground:
+        default: true
+        description: Also crop one on a white or grey ground, and make that black.
+        title: Light Ground
         type: boolean
     title: Preparation
     type: object
@@ -363,6 +369,39 @@ $defs:
         title: Interval Width
         type: number
     title: Report
+    type: object
+  Scale:
+    additionalProperties: false
+    properties:
+      order:
+        anyOf:
+        - items:
+            type: string
+          minItems: 2
+          type: array
+        - type: 'null'
+        default: null
+        description: From the mildest up.
+        title: Order
+      ungradable:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        description: Its codes for an image that can't be graded.
+        title: Ungradable
+      unknown:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        description: Its codes for not known, or uncertain.
+        title: Unknown
+    title: Scale
     type: object
   Search:
     additionalProperties: false
@@ -478,6 +517,40 @@ $defs:
         title: Sizes
         type: array
     title: Selection
+    type: object
+  Sheet:
+    additionalProperties: false
+    properties:
+      sheet:
+        minLength: 1
+        title: Sheet
+        type: string
+      folder:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: Where its images lie, within `images`.
+        title: Folder
+      part:
+        anyOf:
+        - enum:
+          - train
+          - val
+          - test
+          type: string
+        - type: 'null'
+        default: null
+        title: Part
+      worksheet:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        title: Worksheet
+    required:
+    - sheet
+    title: Sheet
     type: object
   Spreading:
     additionalProperties: false
@@ -719,10 +792,25 @@ properties:
     anyOf:
     - minLength: 1
       type: string
+    - items:
+        anyOf:
+        - minLength: 1
+          type: string
+        - $ref: '#/$defs/Sheet'
+      minItems: 1
+      type: array
     - type: 'null'
     default: null
-    description: 'A CSV, TSV or xlsx sheet. null: the one that comes with the images.'
+    description: 'A sheet; a list of sheets or of {sheet, folder, part}; `folders`;
+      or `none`. null: the images'' own sheet.'
     title: Labels
+  worksheet:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: Needed when a workbook holds several tables.
+    title: Worksheet
   image_column:
     anyOf:
     - type: string
@@ -745,8 +833,71 @@ properties:
       type: object
     - type: 'null'
     default: null
-    description: 'Columns, rules such as "DR_ICDR >= 2", or {name: rule}. null: found.'
+    description: 'Findings: columns, rules such as "DR_ICDR >= 2", or {name: rule}.'
     title: Label Columns
+  grade_columns:
+    anyOf:
+    - type: string
+    - items:
+        type: string
+      type: array
+    - additionalProperties:
+        anyOf:
+        - $ref: '#/$defs/Scale'
+        - type: 'null'
+      type: object
+    - type: 'null'
+    default: null
+    description: 'Ordered grades: columns, or {column: {order, ungradable, unknown}}.'
+    title: Grade Columns
+  class_column:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: One class for each image. If none of these three is set, the targets
+      are looked for.
+    title: Class Column
+  blank_means_absent:
+    anyOf:
+    - type: boolean
+    - type: string
+    - items:
+        type: string
+      type: array
+    - type: 'null'
+    default: false
+    description: 'true, or some columns: an empty cell says that the finding is absent.'
+    title: Blank Means Absent
+  ungradable_codes:
+    anyOf:
+    - items:
+        type: string
+      type: array
+    - type: 'null'
+    default: null
+    description: Values, such as [5], that mean ungradable.
+    title: Ungradable Codes
+  unknown_codes:
+    anyOf:
+    - items:
+        type: string
+      type: array
+    - type: 'null'
+    default: null
+    description: Values, such as [-1], that mean unknown.
+    title: Unknown Codes
+  patient_labels:
+    anyOf:
+    - type: string
+    - items:
+        type: string
+      type: array
+    - type: 'null'
+    default: null
+    description: 'Targets that are known only by patient. null: found in sheets that
+      name both eyes.'
+    title: Patient Labels
   group_column:
     anyOf:
     - type: string
@@ -763,6 +914,28 @@ properties:
     description: 'Patients from file names: the first group of this regular expression.
       The default fits 17_left.jpg.'
     title: Patient Pattern
+  eye_column:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: 'Left or right. null: found, or read from file names.'
+    title: Eye Column
+  grader_column:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: Who graded the row. The majority stands.
+    title: Grader Column
+  quality_column:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: 1 for a photograph that is good enough. Results are also given by
+      it.
+    title: Quality Column
   site_column:
     anyOf:
     - type: string
@@ -787,13 +960,16 @@ properties:
     default: null
     description: Results are also given by these columns, such as sex or age.
     title: Subgroup Columns
-  worksheet:
+  ignore_columns:
     anyOf:
     - type: string
+    - items:
+        type: string
+      type: array
     - type: 'null'
     default: null
-    description: Needed when a workbook holds several tables.
-    title: Worksheet
+    description: Columns that are never used, whatever they look like.
+    title: Ignore Columns
   skip_problems:
     default: false
     description: Leave out missing, unreadable and conflicting images instead of stopping.
@@ -906,6 +1082,7 @@ properties:
     default:
       size: 224
       crop: true
+      light_ground: true
   learner:
     default: frozen
     description: Or finetune.

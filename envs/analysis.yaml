@@ -12,6 +12,8 @@ dependencies:
       - cycler==0.12.1
       - et-xmlfile==2.0.0
       - fonttools==4.69.1
+      - imagecodecs==2026.3.6 ; python_full_version < '3.12'
+      - imagecodecs==2027.1.1 ; python_full_version >= '3.12'
       - jinja2==3.1.6
       - joblib==1.6.0
       - kiwisolver==1.5.1
@@ -26,12 +28,20 @@ dependencies:
       - pillow==13.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - pydicom==3.0.2
+      - pylibjpeg==2.1.0
+      - pylibjpeg-libjpeg==2.5.0
+      - pylibjpeg-openjpeg==2.6.0
       - pyparsing==3.3.4
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - simplejpeg==1.9.0
       - threadpoolctl==3.8.0
+      - tifffile==2026.3.3 ; python_full_version < '3.12'
+      - tifffile==2027.1.1 ; python_full_version >= '3.12'
       - tqdm==4.70.2
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5

@@ -15,7 +15,6 @@ dependencies:
       - colorama==0.4.6 ; sys_platform == 'win32'
       - contourpy==1.3.3
       - cycler==0.12.1
-      - et-xmlfile==2.0.0
       - filelock==4.7.0
       - fonttools==4.69.1
       - fsspec==2026.9.0
@@ -27,6 +26,8 @@ dependencies:
       - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
       - idna==3.22
+      - imagecodecs==2026.3.6 ; python_full_version < '3.12'
+      - imagecodecs==2027.1.1 ; python_full_version >= '3.12'
       - joblib==1.6.0
       - keras==3.15.1
       - kiwisolver==1.5.1
@@ -38,7 +39,6 @@ dependencies:
       - narwhals==2.31.0
       - numpy==2.4.6
       - opencv-python-headless==5.1.0.95
-      - openpyxl==3.1.5
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
       - optree==0.20.0
@@ -49,7 +49,11 @@ dependencies:
       - pooch==1.9.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - pydicom==3.0.2
       - pygments==2.21.1
+      - pylibjpeg==2.1.0
+      - pylibjpeg-libjpeg==2.5.0
+      - pylibjpeg-openjpeg==2.6.0
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
@@ -58,7 +62,10 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - simplejpeg==1.9.0
       - threadpoolctl==3.8.0
+      - tifffile==2026.3.3 ; python_full_version < '3.12'
+      - tifffile==2027.1.1 ; python_full_version >= '3.12'
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0

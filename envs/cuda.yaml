@@ -15,7 +15,6 @@ dependencies:
       - cloudpickle==3.1.3
       - contourpy==1.3.3
       - cycler==0.12.1
-      - et-xmlfile==2.0.0
       - filelock==4.7.0
       - flatbuffers==26.12.11
       - fonttools==4.69.1
@@ -30,6 +29,7 @@ dependencies:
       - httpx2==2.18.4
       - huggingface-hub==2.9.0
       - idna==3.22
+      - imagecodecs==2026.3.6
       - joblib==1.6.0
       - kagglehub==1.0.2
       - kagglesdk==0.1.40
@@ -59,7 +59,6 @@ dependencies:
       - nvidia-nvjitlink-cu12==12.9.86
       - nvidia-nvshmem-cu12==3.9.1
       - opencv-python-headless==5.1.0.95
-      - openpyxl==3.1.5
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
       - opt-einsum==3.4.0
@@ -72,7 +71,11 @@ dependencies:
       - protobuf==7.37.1
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - pydicom==3.0.2
       - pygments==2.21.1
+      - pylibjpeg==2.1.0
+      - pylibjpeg-libjpeg==2.5.0
+      - pylibjpeg-openjpeg==2.6.0
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
@@ -83,12 +86,14 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - sentencepiece==0.2.3
+      - simplejpeg==1.9.0
       - six==1.17.0
       - tensorflow==2.22.1
       - tensorflow-text==2.22.0
       - termcolor==3.4.0
       - tf-explain==0.3.1
       - threadpoolctl==3.8.0
+      - tifffile==2026.3.3
       - tokenizers==1.0.1
       - tqdm==4.70.2
       - truststore==0.10.5

@@ -62,6 +62,9 @@ def needed_packages() -> dict[str, set[str]]:
         name: {_DISTRIBUTIONS.get(module, module.replace("_", "-")) for module in modules}
         for name, modules in needed_modules().items()
     }
+    for packages in needed.values():
+        # pydicom finds these decoders by itself.
+        packages |= {"pylibjpeg[libjpeg,openjpeg]"} if "pydicom" in packages else set()
     return needed | {"cuda": needed["training"] | {"tensorflow[and-cuda]"}}
 
 

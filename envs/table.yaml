@@ -21,7 +21,9 @@ dependencies:
       - pandas==3.1.2
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
+      - pyyaml==6.0.5
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1

@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -9,6 +10,9 @@ from snakemake.settings.types import DeploymentMethod
 ROOT = Path(str(workflow.current_basedir.get_path_or_uri(secret_free=True))).absolute().parent
 # Jobs inherit this path, which is how their scripts find `adapter`.
 sys.path[:0] = [str(ROOT / "src"), str(ROOT / "scripts")]
+# Snakemake writes this path into shell commands as it is, which breaks at a space.
+if os.path.exists(sys.executable):
+    sys.executable = shlex.quote(sys.executable)
 
 from deepreap.cache import file_digest, fingerprint
 from deepreap.cohort import batch_folders
@@ -16,21 +20,26 @@ from deepreap.errors import MESSAGE_MARK, UserError
 from deepreap.io import listing
 from deepreap.models.learners import MANY_THREADS, plan_learner
 from deepreap.settings import DEMO, ReadingSettings, Settings
+from deepreap.settings.as_typed import as_typed
 from deepreap.source_code import files_behind
 
 try:
     DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
-    SETTINGS = Settings().changed(DEFAULTS, config)
+    SETTINGS = Settings().changed(DEFAULTS, as_typed(config, workflow.configfiles, sys.argv))
     SETTINGS = SETTINGS.changed({"cache_dir": os.path.abspath(SETTINGS.cache_dir)})
     SETTINGS.check_for_a_run()
-    IMAGE_STAMP = SETTINGS.images and listing.stamp(SETTINGS.images)
+    IMAGE_STAMP = SETTINGS.images and listing.stamp_pictures(SETTINGS.images)
+    LABELLING = Path(
+        SETTINGS.labelling.folder
+        or batch_folders.labelling_folder(SETTINGS.outdir, not workflow.output_settings.dryrun)
+    )
+    GRADED = batch_folders.filled_sheets(LABELLING)
 except UserError as error:
     sys.exit(f"\n{MESSAGE_MARK}{error}\n")
 
 OUT = SETTINGS.outdir
 IMAGES, TABLE = f"{OUT}/images", f"{OUT}/table"
 WORK = f"{IMAGES}/work"
-LABELLING = Path(SETTINGS.labelling.folder or f"{OUT}/labelling")
 # The cohort, and the same without its gradings, for the jobs that must not see every label.
 COHORT, CATALOGUE = f"{WORK}/cohort.json", f"{WORK}/catalogue.json"
 

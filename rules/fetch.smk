@@ -3,10 +3,10 @@ IMAGE_SOURCES = [
     FROZEN_WEIGHTS,
     *map(weights_of, [LEARNER.backbone, *LEARNER.compared_backbones]),
 ]
+OWN_TABLE = [] if SETTINGS.table in (None, DEMO) else [SETTINGS.table]
 DEMO_TABLE = {"demo": f"{TABLE}/work/breast_cancer_wisconsin.csv"} if SETTINGS.table == DEMO else {}
-WEIGHTS_STAMP = SETTINGS.weights_dir and listing.stamp(
-    SETTINGS.weights_dir, (".safetensors", ".h5")
-)
+WEIGHT_FILES = listing.files_under(str(SETTINGS.weights_dir), (".safetensors", ".h5"))
+WEIGHTS_STAMP = listing.stamp(Path(SETTINGS.weights_dir, name) for name in WEIGHT_FILES)
 
 
 localrules:
@@ -16,6 +16,8 @@ localrules:
     # These are quick, and what they say is meant for the terminal.
     read_label_sheet,
     check_images,
+    check_sites,
+    remove_old_results,
     estimate_time,
     export_batch,
     write_report,
@@ -67,7 +69,7 @@ rule fetch_weights:
 rule fetch_table:
     """Find the table: UCI's, the demo's or the user's own."""
     input:
-        table=[] if SETTINGS.table in (None, DEMO) else SETTINGS.table,
+        table=OWN_TABLE,
     output:
         **DEMO_TABLE,
         source=f"{TABLE}/work/source.json",
@@ -82,5 +84,6 @@ rule fetch_table:
         **needs(),
     params:
         **rests_on("fetch/fetch_table", "table", "cache_dir"),
+        contents=list(map(file_digest, OWN_TABLE)),
     script:
         "../scripts/fetch/fetch_table.py"

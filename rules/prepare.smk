@@ -1,6 +1,5 @@
-if SETTINGS.labels:
-    SHEETS = [SETTINGS.labels]
-else:
+SHEETS = [each.sheet for each in SETTINGS.named_sheets()]
+if SETTINGS.labels is None:
     NAMES = listing.files_under(str(SETTINGS.images), listing.SHEET_ENDINGS)
     SHEETS = [f"{SETTINGS.images}/{name}" for name in NAMES]
 # Long work waits for the check, but is not redone when only labels change.
@@ -12,7 +11,7 @@ rule read_label_sheet:
     input:
         source=f"{WORK}/source.json",
         sheets=SHEETS,
-        graded=batch_folders.filled_sheets(LABELLING),
+        graded=GRADED,
     output:
         cohort=f"{WORK}/draft/cohort.json",
         notes=f"{WORK}/draft/notes.json",
@@ -27,6 +26,8 @@ rule read_label_sheet:
         **needs(),
     params:
         **rests_on("prepare/read_label_sheet", *ReadingSettings.model_fields),
+        # A corrected sheet may have an older date than the one that it replaces.
+        contents=list(map(file_digest, SHEETS + GRADED)),
     script:
         "../scripts/prepare/read_label_sheet.py"
 
@@ -63,6 +64,8 @@ rule check_images:
     output:
         cohort=f"{WORK}/checked/cohort.json",
         counts=f"{WORK}/checked/counts.json",
+        reading=f"{IMAGES}/reading.csv",
+        left_out=f"{IMAGES}/left_out.csv",
     log:
         log_file("check_images"),
     benchmark:
@@ -83,7 +86,7 @@ rule embed_images:
     input:
         files=f"{WORK}/files.csv",
         weights=FROZEN_WEIGHTS,
-        after=AFTER_CHECK,
+        after=ancient(CATALOGUE),
     output:
         features=FEATURES,
     log:
@@ -127,6 +130,7 @@ rule group_images:
     """Join the photographs of one eye or one patient."""
     input:
         cohort=f"{WORK}/checked/cohort.json",
+        files=f"{WORK}/files.csv",
         eyes=f"{WORK}/eyes.npy",
     output:
         groups=f"{IMAGES}/groups.csv",
@@ -145,6 +149,28 @@ rule group_images:
         **rests_on("prepare/group_images"),
     script:
         "../scripts/prepare/group_images.py"
+
+
+rule check_sites:
+    """Make sure that each site can be held out. Its priority puts it before the backbone pass."""
+    input:
+        cohort=COHORT,
+    output:
+        note=f"{WORK}/sites.txt",
+    log:
+        log_file("check_sites"),
+    benchmark:
+        timing("check_sites")
+    priority: 1
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        **rests_on("prepare/check_sites"),
+    script:
+        "../scripts/prepare/check_sites.py"
 
 
 rule split_images:

@@ -149,6 +149,7 @@ rule validate_by_parts:
         inputs=INPUTS,
         weights=WEIGHTS,
         unlabelled=f"{WORK}/{HEADLINE}/unlabelled.csv",
+        sites=rules.check_sites.output if SETTINGS.site_column else [],
         after=ESTIMATE,
     output:
         predictions=f"{IMAGES}/{{design}}_predictions.csv",

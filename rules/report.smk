@@ -16,6 +16,43 @@ TABLE_PAGE = by_name(rules.table_results.output, "table_") | {
 SUMMARIES = {"claims": "claims.csv"} if IN_VIETAI_LAYOUT else {}
 SUMMARIES |= {"comparison": "comparison.csv"} if COMPARED else {}
 
+# The results that only some settings make, as patterns under the output folder.
+UNPLANNED = []
+for split in {"grouped", "random"} - set(SPLITS):
+    UNPLANNED += [f"images/{split}", f"timings/*/{split}*"]
+for design in sorted({"by_site", "cross_validation"} - set(VALIDATIONS)):
+    UNPLANNED += [
+        f"images/clinical/{design}",
+        f"images/{design}_predictions.csv",
+        f"timings/*/{design}*",
+    ]
+UNPLANNED += [] if IN_VIETAI_LAYOUT else ["images/submission.csv", "images/claims.*"]
+UNPLANNED += [] if COMPARED else ["images/comparison.*", "timings/compare_network"]
+IMAGE_PAGE["after"] = f"{WORK}/removed.txt"
+
+
+rule remove_old_results:
+    """Remove what an earlier run made and these settings do not, such as held-out sites."""
+    input:
+        checked=f"{WORK}/checked/counts.json",
+    output:
+        note=f"{WORK}/removed.txt",
+    log:
+        log_file("remove_old_results"),
+    benchmark:
+        timing("remove_old_results")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        **rests_on("report/remove_old_results"),
+        outdir=OUT,
+        unplanned=UNPLANNED,
+    script:
+        "../scripts/report/remove_old_results.py"
+
 
 rule write_patient_page:
     """The page for photographs, heat maps and lists of images."""

@@ -6,7 +6,7 @@ rule read_feature_table:
     """Read the table, say how it was treated, and assign its rows to outer folds."""
     input:
         source=f"{TABLE}/work/source.json",
-        table=[*rules.fetch_table.input, *DEMO_TABLE.values()],
+        table=[*OWN_TABLE, *DEMO_TABLE.values()],
     output:
         data=f"{TABLE}/work/data.npz",
         about=f"{TABLE}/work/data.json",

@@ -13,8 +13,10 @@ from hypothesis import settings
 from safetensors.numpy import save_file
 
 from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.reading.drafting import read_draft
 from deepreap.cohort.synthetic import write_synthetic_study
 from deepreap.cohort.targets import Targets
+from deepreap.io.listing import Listing
 from deepreap.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -108,6 +110,25 @@ def clustered_images(count=240, labels=4, width=24, seed=0, noise=1.0):
         groups.copy(),
         Targets.findings("abcdefgh"[:labels]),
     )
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    """Reads a sheet's text, or the sheets that the settings name, for files that need not exist."""
+    monkeypatch.chdir(tmp_path)
+
+    def read(text=None, files=("a1.jpg", "b2.jpg", "sub/c3.png", "d4.jpg"), **settings):
+        if text is not None:
+            (tmp_path / "s.csv").write_bytes(text.encode())
+            settings = {"labels": "s.csv"} | settings
+        return read_draft(Listing(tmp_path, list(files), {}), default_config(**settings))
+
+    return read
+
+
+def shown(values):
+    """A column as one string, with a dot for what is unknown."""
+    return " ".join(values.astype(object).fillna("."))
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from deepreap import __version__
+from deepreap.cli.evaluate import parted_rename
 from deepreap.cohort.vietai import submission
 from deepreap.io.files import read_json, read_table, write_table
 from deepreap.io.photograph import Photograph
@@ -51,16 +52,22 @@ def test_predict_gives_the_studys_probabilities_and_flags_the_rest(
 ):
     Image.new("RGB", (200, 100), "skyblue").save(tmp_path / "new/=sky.png")
     (tmp_path / "new/broken.jpg").write_text("no picture")
+    (tmp_path / "new/scan.heic").touch()
     deepreap("predict", study.images / "model", tmp_path / "new", "--explain")
     found = read_table(tmp_path / "out/predictions.csv")
     assert list(found) == ["image", "label", "probability", "predicted"]
     both = tested.merge(found, on=["image", "label"], how="left")
     np.testing.assert_allclose(both.probability_y, both.probability_x, atol=1e-4)
     flagged = set(read_table(tmp_path / "out/flagged.csv").image)
-    assert {"=sky.png", "broken.jpg"} <= flagged
-    assert len(flagged) < 6
+    assert {"=sky.png", "broken.jpg", "scan.heic"} <= flagged
+    assert len(flagged) < 7
     (first,) = (tmp_path / "out/heat_maps").glob(f"{tested.image.iloc[0]}.1_*.png")
     assert Image.open(first).size == (384, 384)
+
+    (tmp_path / "out/mine.txt").touch()
+    deepreap("predict", study.images / "model", tmp_path / "new" / tested.image.iloc[0])
+    left = {path.name for path in (tmp_path / "out").glob("[!.]*")}
+    assert left == {"predictions.csv", "flagged.csv", "mine.txt"}
 
 
 def test_the_model_has_no_pickle_or_file_name_and_a_newer_one_is_refused(
@@ -97,8 +104,10 @@ def test_evaluate_maps_labels_and_knows_a_training_eye(study, inputs, deepreap, 
         study.images / "model",
         tmp_path / "new",
         tmp_path / "s.csv",
+        "--label-columns",
+        "EX >= 1,Normal",
         "--map",
-        "exudates=EX",
+        "exudates=EX >= 1",
     )
     assert f"1 of {len(sheet)} images show an eye that was in training" in output
     assert read_table(tmp_path / "out/in_training.csv").image.tolist() == [seen]
@@ -158,6 +167,13 @@ def test_what_format_version_one_rests_on_is_unchanged(study, inputs):
         "thresholds",
     }
     assert set(np.load(study.images / "model/head.npz")) == head
+
+
+def test_either_side_of_a_map_may_hold_an_equals_sign():
+    assert parted_rename("DR_ICDR >= 2=grade == 2|3", ["dr_icdr >= 2"]) == (
+        "DR_ICDR >= 2",
+        "grade == 2|3",
+    )
 
 
 def test_the_version():

@@ -2,14 +2,16 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import keras
 import numpy as np
 import pytest
 from conftest import default_config, finished
+from sklearn.metrics import roc_auc_score
 
 from deepreap.cohort.dataset import Dataset
-from deepreap.cohort.targets import Targets
+from deepreap.cohort.targets import Grade, Targets
 from deepreap.encoders import convolutional
 from deepreap.models import finetune
 from deepreap.models.batches import Batches
@@ -115,6 +117,31 @@ def test_an_unknown_label_adds_no_loss():
         known_cross_entropy(np.array([[1, -1.0]]), np.array([[0, logit]])) for logit in (-5.0, 5.0)
     ]
     np.testing.assert_allclose(losses, np.log(2) / 2, rtol=1e-5)
+
+
+def test_a_patients_label_judges_the_mean_of_their_images(small_backbone, squares, tmp_path):
+    truth, logits = np.array([[1, 1, 7], [1, 1, 7]], "f4"), np.array([[5, 5], [-5, -5]], "f4")
+    losses = finetune.patient_cross_entropy(np.array([True, False]))(truth, logits)
+    np.testing.assert_allclose(losses, (np.log(2) + np.logaddexp(0, [-5, 5])) / 2, rtol=1e-5)
+
+    groups = np.arange(240) // 2
+    labels = np.maximum(squares.labels[::2], squares.labels[1::2])[groups]
+    targets = Targets(replace(target, by_patient=True) for target in squares.targets)
+    _, with_bags = Batches(squares.inputs, labels, 20, 0, 0, 0, 0, 1, groups)[0]
+    assert len(set(with_bags[:, -1])) == 10
+    model = learner(tmp_path, epochs=8).fit(
+        replace(squares, labels=labels, groups=groups, targets=targets), 0
+    )
+    assert roc_auc_score(squares.labels, model.scores(squares.inputs)) > 0.95
+
+
+def test_it_learns_a_grade(small_backbone, squares, tmp_path):
+    labels = np.eye(3)[squares.labels.sum(1).astype(int)]
+    graded = replace(squares, labels=labels, targets=Targets([Grade("squares", ("0", "1", "2"))]))
+    model = learner(tmp_path, epochs=8).fit(graded[:200], 0)
+    assert (model.decisions.calls(model.scores(graded.inputs[200:])) == labels[200:]).all(
+        1
+    ).mean() > 0.8
 
 
 def test_an_epoch_holds_every_image_and_differs_from_the_next(squares):

@@ -1,26 +1,32 @@
 """From a folder with no labels, through a graded batch, to the next batch."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
-from conftest import default_config, snakemake
+import pytest
+from conftest import default_config, shown, snakemake
 
-from deepreap.cohort.graded_batches import add_graded
-from deepreap.cohort.label_sheet import unlabelled
+from deepreap.cache import file_digest
+from deepreap.cohort.batch_folders import default_folder, filled_sheets, labelling_folder
+from deepreap.cohort.reading.drafting import read_draft
+from deepreap.cohort.targets import Grade, Targets
+from deepreap.errors import UserError
 from deepreap.io.files import read_table
+from deepreap.io.listing import list_pictures
 from deepreap.labelling.batches import export_batch
 
 
-def fill_in(batch, answer):
+def fill_in(batch, answer, name="labels.xlsx"):
     book = openpyxl.load_workbook(batch / "labels.xlsx")
     names = []
     for _, image, cell, *_ in book["labels"].iter_rows(min_row=2):
         assert cell.value is None
         cell.value = answer(image.value)
         names.append(image.value)
-    book.save(batch / "labels.xlsx")
+    book.save(batch / name)
     return names
 
 
@@ -36,7 +42,7 @@ def test_two_rounds(study, inputs, tmp_path):
         f"images={images}",
         "labelling={batch_size: 30}",
     ]
-    results, batch = tmp_path / "results/images", tmp_path / "results/labelling/batch_001"
+    results, batch = tmp_path / "results/images", tmp_path / "labelling/batch_001"
     snakemake(tmp_path, *arguments)
     assert "Nothing to be done" in snakemake(tmp_path, "-n", *arguments).stdout
     chosen = read_table(results / "label_next.csv").image[:24].tolist()
@@ -46,31 +52,76 @@ def test_two_rounds(study, inputs, tmp_path):
     assert (batch / f"images/0001_{names[0]}").read_bytes() == (images / names[0]).read_bytes()
 
     graded = (batch / "labels.xlsx").read_bytes()
+    shutil.rmtree(tmp_path / "results")
     (images / "synthetic_new.jpg").write_bytes((images / names[0]).read_bytes() + b"\0")
     assert "1 of 106 images need the backbone" in snakemake(tmp_path, *arguments).stdout
     parts = read_table(results / "grouped/split.csv").set_index("image").part
     assert set(parts.index[parts == "train"]) == set(chosen)
     assert set(parts.index[parts == "test"]) == set(names) - set(chosen)
     assert (batch / "labels.xlsx").read_bytes() == graded
-    second = pd.read_excel(batch.with_name("batch_002") / "labels.xlsx")
+    second = pd.read_excel(batch.with_name("batch_002") / "labels.xlsx", engine="openpyxl")
     assert list(second) == ["picture", "image", "DR", "edema", "normal", "notes"]
     assert not set(second.image) & set(names)
 
 
-def test_a_name_is_no_formula_and_a_contradiction_is_a_problem(tmp_path):
-    files = ["=1+1.jpg", "b.jpg", "c.jpg"]
-    for name in files:
-        (tmp_path / name).touch()
-    table = pd.DataFrame({"source": [tmp_path / name for name in files], "digest": files}, files)
-    batch = export_batch(tmp_path, table, ["=DR"], "label_plan", np.random.default_rng(0))
+FILES = ["=1+1.jpg", "b.jpg", "c.jpg"]
+
+
+@pytest.fixture
+def export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("images").mkdir()
+    paths = [Path("images", name) for name in FILES]
+    for path in paths:
+        path.write_text(f"the bytes of {path.name}")
+    table = pd.DataFrame({"source": paths, "digest": map(file_digest, paths)}, FILES)
+    return lambda targets: export_batch(
+        Path("graded"), table, targets, "label_plan", np.random.default_rng(0)
+    )
+
+
+def read_back(**settings):
+    return read_draft(
+        list_pictures(Path("images")), default_config(**settings), filled_sheets(Path("graded"))
+    )
+
+
+def test_a_name_is_no_formula_and_a_contradiction_is_a_problem(export):
+    batch = export(Targets.findings(["=DR"]))
     cells = [
         cell for row in openpyxl.load_workbook(batch / "labels.xlsx")["labels"] for cell in row
     ]
     assert "f" not in {cell.data_type for cell in cells}
     fill_in(batch, {"=1+1.jpg": 1, "b.jpg": 0, "c.jpg": "Ungradable"}.get)
-    reading = unlabelled(files, default_config(label_columns="=DR"))
-    reading.labels.loc["b.jpg"] = 1
-    add_graded(reading, [batch / "labels.xlsx"])
-    assert reading.labels["=DR"]["=1+1.jpg"] == 1
-    assert reading.photographs.ungradable.tolist() == [False, False, True]
-    assert [(each["kind"], each["file"]) for each in reading.problems] == [("conflicting", "b.jpg")]
+    Path("images/labels.csv").write_text("image,=DR\nb.jpg,1")
+    draft = read_back()
+    assert draft.cohort.labels["=DR"]["=1+1.jpg"] == 1
+    assert draft.cohort.photographs.ungradable.tolist() == [False, False, True]
+    assert [(each.kind, each.image) for each in draft.problems] == [("conflicting", "b.jpg")]
+
+
+def test_gradings_follow_the_bytes_and_a_sheet_may_come_back_renamed(export):
+    batch = export(Targets([Grade("DR", tuple("01234"))]))
+    assert filled_sheets(Path("graded")) == []
+    fill_in(batch, {"=1+1.jpg": 0, "b.jpg": 2, "c.jpg": 4}.get, "labels (1).xlsx")
+    assert shown(read_back(grade_columns="DR").cohort.values.DR) == "0 2 4"
+    Path("images/b.jpg").rename("images/moved.jpg")
+    Path("images/b.jpg").write_text("another photograph")
+    Path("images/c.jpg").write_text("and another")
+    values = read_back(grade_columns="DR").cohort.values.DR.dropna()
+    assert values.to_dict() == {"=1+1.jpg": "0", "moved.jpg": "2"}
+    (batch / "labels (1).xlsx").rename("graded/labels (1).xlsx")
+    with pytest.raises(UserError, match="Move it into the folder of its batch"):
+        read_back()
+
+
+def test_gradings_inside_the_results_are_carried_over(tmp_path):
+    (old := tmp_path / "results/labelling").mkdir(parents=True)
+    (old / "ledger_seed_0.csv").write_text("kept")
+    assert labelling_folder(tmp_path / "results", may_move=False) == old
+    for _ in range(2):
+        assert labelling_folder(tmp_path / "results", may_move=True) == tmp_path / "labelling"
+    assert (old / "ledger_seed_0.csv").exists()
+    shutil.rmtree(tmp_path / "results")
+    assert (tmp_path / "labelling/ledger_seed_0.csv").read_text() == "kept"
+    assert default_folder(tmp_path / "other") != default_folder(tmp_path / "results")

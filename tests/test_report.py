@@ -46,6 +46,7 @@ def test_the_report_holds_no_name_path_or_photograph(study, inputs):
 def test_it_says_what_it_is_and_quotes_no_paper_for_other_data(study):
     page = (study.results / "report.html").read_text()
     assert "not a medical device" in page
+    assert "No patients are known" in page
     assert "published" not in page.lower()
     assert not re.search(r"\bnan\b", re.sub(r'base64,[^"]+"', "", page))
 

@@ -4,29 +4,18 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import default_config
+from conftest import shown
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepreap.cohort.image_names import ImageNames
-from deepreap.cohort.label_sheet import read_label_sheet
+from deepreap.cohort.reading.image_names import ImageNames
+from deepreap.cohort.targets import Grade
 from deepreap.errors import UserError
 from deepreap.io import sheets
 from deepreap.io.files import read_table, write_table
 
-FILES = ["a1.jpg", "b2.jpg", "sub/c3.png", "d4.jpg"]
 CLEAN = "image,DR,glaucoma,age\na1.jpg,1,0,61\nb2.jpg,0,,47\nc3.png,1,1,70\n"
 LABELS = [[1, 0], [0, np.nan], [1, 1], [np.nan, np.nan]]
-CONFIG = default_config()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, files=FILES, **settings):
-        (tmp_path / "s.csv").write_bytes(text.encode())
-        return read_label_sheet(tmp_path / "s.csv", files, CONFIG.changed(settings))
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -49,69 +38,102 @@ def read(tmp_path):
         CLEAN.replace(".jpg", "").replace(".png", ""),
         CLEAN.replace("c3", "C:\\photos\\sub\\c3"),
         CLEAN + CLEAN,
+        CLEAN.replace("age\n", "age\nTên tệp,Võng mạc,Tăng nhãn áp,Tuổi\n"),
+        CLEAN.replace(",1", ",+").replace(",0", ",-"),
+        CLEAN.replace(",,", ",unsure,"),
         CLEAN + "Total,2,1,178\n",
     ],
 )
 def test_each_form_gives_the_clean_result(read, text):
     reading = read(text)
-    np.testing.assert_array_equal(reading.labels, LABELS)
-    assert [name.lower() for name in reading.labels] == ["dr", "glaucoma"]
+    np.testing.assert_array_equal(reading.cohort.labels, LABELS)
+    assert [name.lower() for name in reading.cohort.labels] == ["dr", "glaucoma"]
     assert reading.problems == []
 
 
-def test_workbook(tmp_path):
+def workbook(rows, merged=()):
     book = openpyxl.Workbook()
-    for row in (
-        ["Title"],
-        [],
-        ["id", "DR", "glaucoma"],
-        [1, True, 0],
-        [2, False, None],
-        [3, 1.0, 1],
-    ):
+    for row in rows:
         book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save("s.xlsx")
+    return book
+
+
+def test_workbook(read):
+    rows = [["Title"], [], ["id", "DR", "glaucoma"], [1, True, 0], [2, False, None], [3, 1.0, 1]]
+    book = workbook(rows, ["A1:C1"])
     book.create_sheet("notes").append(["graded in June"])
-    book.save(tmp_path / "s.xlsx")
+    book.save("s.xlsx")
     files = ["001.jpg", "002.jpg", "003.jpg", "004.jpg"]
-    np.testing.assert_array_equal(
-        read_label_sheet(tmp_path / "s.xlsx", files, CONFIG).labels, LABELS
-    )
+    np.testing.assert_array_equal(read(files=files, labels="s.xlsx").cohort.labels, LABELS)
     book.copy_worksheet(book.active)
-    book.save(tmp_path / "s.xlsx")
+    book.save("s.xlsx")
     with pytest.raises(UserError, match="`worksheet`"):
-        read_label_sheet(tmp_path / "s.xlsx", files, CONFIG)
+        read(files=files, labels="s.xlsx")
+
+
+def test_merged_cells_under_two_header_rows(read):
+    rows = [["patient", "Left eye", None, "Right eye", None], [None, "file", "DR", "file", "DR"]]
+    rows += [["p", "a1", 1, "b2", 0], [None, "c3", 0, "d4", 0]]
+    workbook(rows, ["A1:A2", "B1:C1", "D1:E1", "A3:A4"])
+    cohort = read(labels="s.xlsx").cohort
+    assert (shown(cohort.values.DR), shown(cohort.photographs.patient)) == ("1 0 0 0", "p p p p")
+
+
+def test_a_formula_without_a_value_is_explained_but_not_in_a_total(read):
+    workbook([["image", "DR"], ["a1", 1], ["b2", 0], ["Total", "=SUM(B2:B3)"]])
+    assert shown(read(labels="s.xlsx").cohort.values.DR) == "1 0 . ."
+    workbook([["image", "grade", "DR"], ["a1", 3, "=IF(B2>1,1,0)"], ["b2", 0, "=IF(B3>1,1,0)"]])
+    with pytest.raises(UserError, match="row 2: a formula has no value"):
+        read(labels="s.xlsx")
+
+
+def test_a_workbook_with_long_ids_or_a_far_cell_or_damage_is_refused(read, tmp_path):
+    book = workbook([["image", "patient", "DR"], ["a1", 1234567890123456789, 1], ["b2", 7, 0]])
+    with pytest.raises(UserError, match="rounded"):
+        read(labels="s.xlsx")
+    book.active["XFD1000000"] = 1
+    book.save("s.xlsx")
+    with pytest.raises(UserError, match="limit"):
+        read(labels="s.xlsx")
+    whole = (tmp_path / "s.xlsx").read_bytes()
+    for content in (b"", whole[:2000], whole[:2000] + bytes(400) + whole[2400:]):
+        (tmp_path / "s.xlsx").write_bytes(content)
+        with pytest.raises(UserError, match="damaged"):
+            read(labels="s.xlsx")
 
 
 def test_a_column_of_names(read):
-    labels = read("image,diagnosis\na1,DR\nb2,\nc3,dr; Glaucoma\nd4,\"['DR']\"\n").labels
+    labels = read("image,diagnosis\na1,DR\nb2,\nc3,dr; Glaucoma\nd4,\"['DR']\"\n").cohort.labels
     assert list(labels) == ["DR", "Glaucoma"]
     np.testing.assert_array_equal(labels, [[1, 0], [np.nan, np.nan], [1, 1], [1, 0]])
 
 
-def test_a_grade_needs_a_rule(read):
+def test_a_grade_as_it_is_and_by_a_rule(read):
     text = "image,DR_ICDR\na1,0\nb2,2\nc3,Ungradable\nd4,\n"
-    with pytest.raises(UserError, match="DR_ICDR >= 2"):
-        read(text)
-    reading = read(text, label_columns={"referable": "dr_icdr >= 2"})
-    np.testing.assert_array_equal(reading.labels["referable"], [0, 1, np.nan, np.nan])
-    assert reading.photographs.ungradable.tolist() == [False, False, True, False]
+    assert read(text).cohort.targets == (Grade("DR_ICDR", ("0", "1", "2")),)
+    cohort = read(text, label_columns={"referable": "dr_icdr >= 2"}).cohort
+    np.testing.assert_array_equal(cohort.labels["referable"], [0, 1, np.nan, np.nan])
+    assert cohort.photographs.ungradable.tolist() == [False, False, True, False]
 
 
 def test_a_row_for_each_patient(read):
     reading = read("patient id,Left,Right,DR\np1,a1,b2,1\nP2,c3,gone,0\np2,d4,,0\n")
-    assert reading.labels.DR.tolist() == [1, 1, 0, 0]
-    assert reading.photographs.patient.tolist() == ["p1", "p1", "P2", "P2"]
-    assert [problem["kind"] for problem in reading.problems] == ["no fellow eye"]
+    assert reading.cohort.labels.DR.tolist() == [1, 1, 0, 0]
+    assert reading.cohort.photographs.patient.tolist() == ["p1", "p1", "P2", "P2"]
+    assert [problem.kind for problem in reading.problems] == ["no fellow eye"]
 
 
 def test_each_eye_takes_its_own_column(read):
     text = "Left image,Right image,DR_left,DR_right,Left eye diagnosis,Right eye diagnosis\n"
     reading = read(text + "a1,b2,1,0,x,y\nc3,d4,,ungradable,y,\n", label_columns="DR,diagnosis")
     np.testing.assert_array_equal(
-        reading.labels, [[1, 1, 0], [0, 0, 1], [np.nan, 0, 1], [np.nan] * 3]
+        reading.cohort.labels, [[1, 1, 0], [0, 0, 1], [np.nan, 0, 1], [np.nan] * 3]
     )
-    assert reading.photographs.ungradable.tolist() == [False, False, False, True]
-    assert reading.photographs.row.tolist() == [2, 2, 3, 3]
+    assert reading.cohort.photographs.ungradable.tolist() == [False, False, False, True]
+    assert pd.factorize(reading.cohort.photographs.patient)[0].tolist() == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -119,29 +141,29 @@ def test_each_eye_takes_its_own_column(read):
 )
 def test_a_sheet_with_no_labels_yet(read, header, labels):
     reading = read(f"image,patient{header}\na1,7\nb2,7\n")
-    assert list(reading.labels) == labels
-    assert reading.labels.dropna(how="all").empty
-    assert reading.photographs.patient.count() == 2
+    assert list(reading.cohort.labels) == labels
+    assert reading.cohort.labels.dropna(how="all").empty
+    assert reading.cohort.photographs.patient.count() == 2
 
 
 def test_patients_from_file_names_include_the_unlabelled(read):
     files = ["17_left.jpg", "17_right.jpg", "18-OD_2.png", "fundus_rgb.jpg"]
-    patients = read("image,DR\n17_left,1\n", files).photographs.patient_in_name
+    patients = read("image,DR\n17_left,1\n", files).cohort.photographs.patient_in_name
     assert patients.fillna("").tolist() == ["17", "17", "18", ""]
 
 
 def test_a_summary_column_is_pointed_out_and_normal_is_kept(read):
     text = "image,Risk,a,b,normal,sex\na1,1,1,0,0,1\nb2,1,0,1,0,0\nc3,0,0,0,1,1\n"
     reading = read(text)
-    assert list(reading.labels) == ["a", "b", "normal"]
-    assert "sums up" in reading.columns["Risk"]
-    assert "Risk" in read(text, label_columns="Risk,a,b").labels
+    assert list(reading.cohort.labels) == ["a", "b", "normal"]
+    assert "sums up" in reading.roles["Risk"]
+    assert "Risk" in read(text, label_columns="Risk,a,b").cohort.labels
 
 
 def test_every_problem_is_listed(read):
     problems = read(CLEAN + "a1.jpg,0,0,61\nx.jpg,1,1,3\ny.jpg,1,1,4\n").problems
-    assert sorted(problem["kind"] for problem in problems) == ["conflicting", "missing", "missing"]
-    assert "rows [2, 5]" in problems[-1]["text"]
+    assert sorted(problem.kind for problem in problems) == ["conflicting", "missing", "missing"]
+    assert "rows 2, 5" in problems[-1].text
 
 
 @pytest.mark.parametrize(

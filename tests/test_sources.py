@@ -106,6 +106,15 @@ def test_a_zip_cannot_write_outside_its_folder(tmp_path, name):
     assert list(tmp_path.rglob("*.jpg")) == []
 
 
+def test_a_zips_names_in_utf8_without_its_flag(tmp_path):
+    name = "眼底.jpg"
+    stand_in = "x" * len(name.encode())
+    (tmp_path / "a.zip").write_bytes(
+        zipped({stand_in: "1"}).replace(stand_in.encode(), name.encode())
+    )
+    assert archives.image_files(tmp_path / "a.zip", tmp_path / "cache").files == [name]
+
+
 def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MAX_ARCHIVE_BYTES", 1000)
     (tmp_path / "a.zip").write_bytes(zipped({"a.jpg": "x" * 1001}))
@@ -126,7 +135,8 @@ def test_outputs_and_hidden_files_are_not_read_as_images(tmp_path):
         (tmp_path / name).touch()
     listing.mark_as_output(tmp_path / "results")
     (tmp_path / "sub/loop").symlink_to(tmp_path)
-    assert listing.list_files(tmp_path) == ["a.JPG", "sub/b.tif"]
+    assert listing.list_pictures(tmp_path).files == ["a.JPG", "sub/b.tif"]
+    assert list(listing.list_pictures(tmp_path).passed_over) == ["notes.txt"]
 
 
 def test_a_write_that_fails_leaves_nothing_in_the_cache(tmp_path, monkeypatch):

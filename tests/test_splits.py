@@ -21,7 +21,15 @@ def cohort(seed, count=400):
     names = [f"{n}.jpg" for n in range(count)]
     digests = [hashlib.sha256(name.encode()).hexdigest() for name in names]
     return (
-        pd.DataFrame({"image": names, "digest": digests, "patient": None, "group": groups}),
+        pd.DataFrame(
+            {
+                "image": names,
+                "digest": digests,
+                "patient_id": None,
+                "patient_in_tags": None,
+                "group": groups,
+            }
+        ),
         labels,
         rng,
     )

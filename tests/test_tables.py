@@ -10,6 +10,7 @@ from deepreap.io.tables import read_feature_table
 from deepreap.settings import Settings
 from deepreap.tabular.dataset import build_table
 from deepreap.tabular.folds import outer_folds
+from deepreap.tabular.reading import read_for_study
 
 ROWS = "1.5,20,0\n2.25,31,1\n0.5,7,1\n4,12,0\n"
 ARFF = (
@@ -95,6 +96,48 @@ def test_blanks_text_and_identifiers_get_a_stated_treatment(read):
 def test_a_doubt_names_its_cause(read, text, name, cause):
     with pytest.raises(UserError, match=cause):
         read(text, name)
+
+
+def table(count=60, **columns):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {"age": rng.integers(40, 80, count), "outcome": np.arange(count) % 2} | columns
+    )
+
+
+def test_what_tells_patients_apart_is_no_input(read):
+    patients = np.arange(60) // 3
+    text = {"ten": [f"N{p}" for p in patients], "born": [f"19{40 + p}-01-01" for p in patients]}
+    given = table(
+        patient_id=[f"{p}.0" if n % 2 else f"{p:03d}" for n, p in enumerate(patients)], **text
+    )
+    data = read(given.assign(sex=np.where(patients % 2, "f", "m")).to_csv(index=False))
+    assert (list(data.about["encoding"]), len(set(data.patients))) == (["age", "sex"], 20)
+    assert "N1" not in str(data.about)
+    with pytest.raises(UserError, match="group_column: ten"):
+        read(table(ten=text["ten"]).to_csv(index=False))
+    with pytest.raises(UserError, match="patient is missing"):
+        read(given.assign(patient_id=given.patient_id.mask(given.index == 4)).to_csv(index=False))
+
+
+def test_the_index_of_a_filtered_table_is_no_input(read):
+    assert list(read(table()[::3].to_csv()).about["encoding"]) == ["age"]
+
+
+@pytest.mark.parametrize("every", [2, 4, 20])
+def test_a_bound_among_numbers_stops(read, every):
+    values = ["<5" if n % every == 0 else str(5 + n / 8) for n in range(60)]
+    with pytest.raises(UserError, match="'<5'"):
+        read(table(crp=values).to_csv(index=False))
+
+
+def test_beside_images_the_table_keeps_its_group_column(tmp_path):
+    table(who=np.arange(60) // 2 * 7, age=np.arange(60) / 8).to_csv(
+        path := tmp_path / "t.csv", index=False
+    )
+    for column, groups in (("who", 30), ("only in the sheet", 60)):
+        data, _ = read_for_study(path, SETTINGS.changed({"group_column": column}), has_images=True)
+        assert (len(set(data["groups"])), data["x"].shape[1]) == (groups, groups // 30)
 
 
 def test_too_few_rows():

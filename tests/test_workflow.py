@@ -20,6 +20,7 @@ from deepreap.reap.training_sets import read_sets
 from deepreap.source_code import files_behind
 
 INTERFACE = {
+    "images/reading.csv": "image,patient,target,value",
     "images/groups.csv": "image,group",
     "images/grouped/split.csv": "image,part",
     "images/grouped/training_sets.csv": "stage,run,image",
@@ -88,7 +89,7 @@ def rerun_with_flipped(study, inputs, tmp_path_factory):
 
     def rerun(images, *targets):
         folder = tmp_path_factory.mktemp("flipped")
-        shutil.copytree(study.results / "labelling", folder / "results/labelling")
+        shutil.copytree(study.folder / "labelling", folder / "labelling")
         sheet = read_table(inputs.images / "labels.csv").set_index("image")
         sheet.loc[images, sheet.columns[2:]] = 1 - sheet.loc[images, sheet.columns[2:]]
         write_table(sheet.reset_index(), folder / "flipped.csv")
@@ -223,7 +224,8 @@ def test_every_module_is_behind_some_rule_and_none_imports_snakemake():
         "__main__.py",
         "assessment.py",
         "evaluation.py",
-        "writing.py",
+        "as_typed.py",
+        "outputs.py",
     }
     for path in library.rglob("*.py"):
         assert not re.search(r"^ *(from|import) snakemake", path.read_text(), re.MULTILINE)

@@ -10,8 +10,8 @@ from deepreap.io.listing import mark_as_output
 
 def main(job: Job) -> None:
     mark_as_output(Path(job.output.mark).parent)
-    folder, files = find_images(job.settings)
-    job.write({"source": {"folder": str(folder), "files": files}})
+    listing = find_images(job.settings)
+    job.write({"source": listing._asdict() | {"folder": str(listing.folder)}})
 
 
 run(main)

@@ -1,4 +1,4 @@
-"""Number the eyes, so that photographs of one eye share a number."""
+"""Find the pairs of photographs whose vessels match."""
 
 from adapter import Job, run
 

@@ -16,7 +16,7 @@ def main(job: Job) -> None:
         pd.concat(map(read_table, [given.predictions, *given.controls])),
         read_table(given.sets),
         {name: read_labels(given[name]) for name in ("train", "test", "spread")},
-        load_cohort(given.cohort).photographs.group,
+        load_cohort(given.cohort),
         settings.report.least_cases,
         read_json(given.checked)["is_vietai"],
         integer_seed(settings.seed, job.wildcards.split),

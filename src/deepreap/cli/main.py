@@ -4,12 +4,14 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from deepreap import __version__
+from deepreap.cli.options import checked_settings, given_settings, with_reading_options
 from deepreap.errors import UserError
+from deepreap.settings import DEFAULT_CACHE
 
 app = typer.Typer(
     add_completion=False,
@@ -19,12 +21,11 @@ app = typer.Typer(
 
 Model = Annotated[Path, typer.Argument(help="A saved model, such as results/images/model.")]
 Out = Annotated[Path, typer.Option(help="The folder for the results.")]
-CacheDir = Annotated[Path, typer.Option(help="Where weights and prepared images are kept.")]
+CacheDir = Annotated[Path, typer.Option(help="Where weights and features are kept.")]
 WeightsDir = Annotated[
     Path | None, typer.Option(help="Pretrained weights, instead of Hugging Face's.")
 ]
-Column = Annotated[str | None, typer.Option(help="As the workflow's setting of this name.")]
-CACHE = Path("~/.cache/deepreap")
+CACHE = Path(DEFAULT_CACHE)
 
 
 class Preset(StrEnum):
@@ -99,35 +100,52 @@ def predict(
 
 
 @app.command()
+@with_reading_options
+def init(
+    images: Annotated[str, typer.Argument(help="A folder or a zip.")],
+    sheets: Annotated[
+        list[str] | None, typer.Argument(help="Their label sheets, or the word `folders`.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("study.yaml"),
+    cache_dir: Annotated[str | None, typer.Option(help="Where a zip is unpacked.")] = None,
+    **options: Any,
+) -> None:
+    """Write a commented study.yaml that states how the data are read."""
+    from deepreap.cli.init import write_study
+
+    given = given_settings(cache_dir=cache_dir, **options) | {"images": images}
+    write_study(
+        given | ({"labels": sheets if len(sheets) > 1 else sheets[0]} if sheets else {}), out
+    )
+
+
+@app.command()
+@with_reading_options
 def evaluate(
-    context: typer.Context,
     model: Model,
     images: Annotated[Path, typer.Argument(help="A folder or a zip.")],
-    labels: Annotated[Path, typer.Argument(help="Their label sheet.")],
+    labels: Annotated[Path, typer.Argument(help="Their label sheet, or the word `folders`.")],
     out: Out,
     rename: Annotated[
         list[str] | None,
         typer.Option("--map", help="'MODEL LABEL=SHEET LABEL', once for each that differs."),
     ] = None,
-    image_column: Column = None,
-    label_columns: Column = None,
-    group_column: Column = None,
-    patient_pattern: Column = None,
-    worksheet: Column = None,
-    skip_problems: Annotated[
-        bool, typer.Option("--skip-problems", help="Leave out missing and unreadable images.")
-    ] = False,
-    cache_dir: CacheDir = CACHE,
+    cache_dir: Annotated[
+        Path | None, typer.Option(help="Where weights and features are kept.")
+    ] = None,
     weights_dir: WeightsDir = None,
+    **options: Any,
 ) -> None:
     """Score a saved model, with its thresholds fixed, on another labelled set."""
     from deepreap.cli.evaluate import write_evaluation
-    from deepreap.settings import Settings
 
-    given = {key: value for key, value in context.params.items() if key in Settings.model_fields}
-    settings = Settings().changed({key: value for key, value in given.items() if value is not None})
-    settings.check_for_a_run()
-    write_evaluation(model, settings, rename or [], out)
+    paths: dict[str, Any] = {
+        "images": images,
+        "labels": labels,
+        "cache_dir": cache_dir,
+        "weights_dir": weights_dir,
+    }
+    write_evaluation(model, checked_settings(given_settings(**paths, **options)), rename or [], out)
 
 
 def main() -> None:

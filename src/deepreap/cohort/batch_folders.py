@@ -1,10 +1,42 @@
-"""Where exported batches lie. The Snakefile reads this: standard library only."""
+"""Where the graders' work lies. The Snakefile reads this: standard library only."""
 
-import hashlib
 import json
+import os
+import shutil
 from pathlib import Path
+from typing import Any
+
+from deepreap.cache import file_digest
+from deepreap.errors import UserError
+from deepreap.io.listing import SHEET_ENDINGS, files_under
 
 SHEET = "labels.xlsx"
+
+
+def default_folder(outdir: str | Path) -> Path:
+    """Beside `outdir`, so that deleting the results deletes nobody's work. Each `outdir` has its own."""
+    out = Path(os.path.normpath(outdir))
+    if out.name in ("", "..") or out.resolve() == Path.cwd().resolve():
+        return out / "labelling"
+    return out.with_name("labelling" if out.name == "results" else f"labelling-{out.name}")
+
+
+def labelling_folder(outdir: str | Path, may_move: bool) -> Path:
+    """The default folder. One that lies inside `outdir` is moved there, and leaves a link behind."""
+    inside, beside = Path(outdir, "labelling"), default_folder(outdir)
+    if not inside.is_dir() or inside.resolve() == beside.resolve():
+        return beside
+    if inside.is_symlink() or not may_move:
+        return inside
+    if beside.exists():
+        raise UserError(
+            f"There are two folders of gradings, {inside} and {beside}. Name the one to use in "
+            "`labelling.folder`."
+        )
+    shutil.move(inside, beside)
+    # A grader may still have a sheet open under the old path.
+    inside.symlink_to(os.path.relpath(beside.resolve(), inside.parent.resolve()))
+    return beside
 
 
 def record_of(batch: Path) -> Path:
@@ -12,20 +44,30 @@ def record_of(batch: Path) -> Path:
     return batch.with_suffix(".json")
 
 
+def read_record(batch: Path) -> dict[str, Any]:
+    """Empty for a batch that was put together by hand."""
+    try:
+        return json.loads(record_of(batch).read_text()) if record_of(batch).exists() else {}
+    except ValueError:
+        raise UserError(
+            f"{record_of(batch)} is damaged. Restore it from a backup, or delete it."
+        ) from None
+
+
 def batch_folders(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("batch_*") if path.is_dir())
 
 
-def is_filled_in(batch: Path) -> bool:
-    if not (batch / SHEET).exists():
-        return False
-    blank = (
-        json.loads(record_of(batch).read_text())["blank_sheet"]
-        if record_of(batch).exists()
-        else None
-    )
-    return hashlib.sha256((batch / SHEET).read_bytes()).hexdigest() != blank
+def returned_sheets(batch: Path) -> list[Path]:
+    """Every sheet in a batch but the blank one, under whatever name it came back."""
+    sheets = [batch / name for name in files_under(batch, SHEET_ENDINGS)]
+    return [path for path in sheets if file_digest(path) != read_record(batch).get("blank_sheet")]
 
 
 def filled_sheets(folder: Path) -> list[str]:
-    return [str(batch / SHEET) for batch in batch_folders(folder) if is_filled_in(batch)]
+    for path in folder.glob("labels*"):
+        if path.suffix.lower() in SHEET_ENDINGS:
+            raise UserError(
+                f"{path} lies outside every batch. Move it into the folder of its batch."
+            )
+    return [str(path) for batch in batch_folders(folder) for path in returned_sheets(batch)]

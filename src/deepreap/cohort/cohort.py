@@ -27,12 +27,13 @@ class Cohort:
 
     `photographs` has these columns, among others:
         source   the file's path, or the array
-        patient  as the sheet gives it
+        patient  from all that sheets, file names and DICOM tags say
+        side     left or right
         site     the clinic
         split    train or test, if the user gave a split
         digest   the sha256 of the file
         eye      one number for all photographs that show one eye
-        group    one number for all photographs of one patient, from every source of that knowledge
+        group    one number for all photographs of one patient or one eye
     `gradings` has a row for each image and grader, and a column for each target.
     `subgroups` has a column for each fact, such as age, by which results are also given.
     """

@@ -59,3 +59,14 @@ def require_enough(groups: np.ndarray | pd.Series, subject: str = "The training 
             f"{LEAST_GROUPS}. Check how the sheet was read, above. If you have no labels yet, run "
             "the target `label_plan`."
         )
+
+
+def require_both_outcomes(labels: pd.DataFrame, targets: Targets) -> None:
+    """A label that every image has would be scored as perfect, by a model that learned nothing."""
+    for target in targets:
+        if constant := [label for label in target.labels if labels[label].min() == 1]:
+            raise UserError(
+                f"Every labelled image has {constant[0]!r}, so nothing can be learned of it. Add images "
+                "without it, or name the other targets in `label_columns`. If an empty cell means "
+                "absent, set `blank_means_absent: true`; in a grader's batch, write 0."
+            )

@@ -5,16 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import pandas as pd
 
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.keypoints import find_keypoints
 from deepreap.io.arrays import ArrayStore
-from deepreap.io.decoding import UnreadableImage
+from deepreap.io.errors import NotAPhotograph, UnreadableImage
 from deepreap.io.photograph import Photograph
 from deepreap.progress import progress
 from deepreap.source_code import behaviour
+
+_PIXEL_CODE = ("io/decoding", "io/deep_pixels", "io/dicom", "io/framing")
 
 
 class PixelStore(ArrayStore):
@@ -27,7 +30,7 @@ class PixelStore(ArrayStore):
         make: Callable[[np.ndarray], np.ndarray],
         *recipe: Any,
     ) -> None:
-        super().__init__(cache_dir, kind, behaviour("io/decoding", "io/framing"), *recipe)
+        super().__init__(cache_dir, kind, behaviour(*_PIXEL_CODE), *recipe)
         self.make = make
 
     def of(self, photograph: Photograph) -> np.ndarray:
@@ -49,19 +52,21 @@ def photographs_in(table: pd.DataFrame | Cohort) -> list[Photograph]:
 def inspect_files(files: pd.DataFrame, stores: Sequence[PixelStore], threads: int) -> pd.DataFrame:
     """For each `file` and its `source`, add its `digest`, or the `problem` that makes it unreadable."""
 
-    def inspect(photograph: Photograph) -> tuple[str | None, str | None]:
+    def inspect(photograph: Photograph) -> tuple[str | None, str | None, bool]:
         try:
             if lacking := [store for store in stores if store.get(photograph.digest) is None]:
                 pixels = photograph.pixels()
                 for store in lacking:
                     store.put(photograph.digest, store.make(pixels))
         except UnreadableImage as problem:
-            return None, str(problem)
-        return photograph.digest, None
+            return None, str(problem), isinstance(problem, NotAPhotograph)
+        except cv2.error:
+            return None, "can't be cropped and resized", False
+        return photograph.digest, None, False
 
     files = files[["file", "source"]].reset_index(drop=True)
     with ThreadPoolExecutor(threads) as pool:
         found = list(
             progress(pool.map(inspect, photographs_in(files)), "Reading images", len(files))
         )
-    return files.join(pd.DataFrame(found, columns=["digest", "problem"]))
+    return files.join(pd.DataFrame(found, columns=["digest", "problem", "is_something_else"]))

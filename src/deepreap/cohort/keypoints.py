@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from deepreap.io.framing import brightest_channel, frame, to_square
+from deepreap.io.framing import brightest_channel, frame, on_black, to_square
 
 SIDE = 256
 MOST_KEYPOINTS = 250
@@ -13,6 +13,7 @@ POSITION, DESCRIPTOR = slice(0, 2), slice(2, 130)
 
 
 def find_keypoints(pixels: np.ndarray) -> np.ndarray:
+    pixels = on_black(pixels)
     square = to_square(pixels, frame(pixels), SIDE)
     # The rim, and the notch that cameras put in it, look the same in every photograph.
     lit = (brightest_channel(square) > 12).astype(np.uint8)

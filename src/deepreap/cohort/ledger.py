@@ -16,6 +16,11 @@ from deepreap.io.listing import mark_as_output
 COLUMNS = ["image", "digest", "patient", "part"]
 
 
+def declared_patients(photographs: pd.DataFrame) -> pd.Series:
+    """The ids from a sheet or from tags. Unlike a name that we gave, they stay as the study grows."""
+    return photographs.patient_id.astype(object).fillna(photographs.patient_in_tags)
+
+
 class Ledger:
     """Without a folder, it is empty and keeps nothing."""
 
@@ -29,6 +34,7 @@ class Ledger:
         self.of_all_seeds = pd.concat([empty, *map(read_table, files)])
 
     def record(self, rows: pd.DataFrame) -> None:
+        rows = rows.assign(patient=declared_patients(rows))
         joined = pd.concat([self.own, rows[COLUMNS]]).drop_duplicates(["image", "digest", "part"])
         if self.path and len(joined) > len(self.own):
             mark_as_output(self.path.parent)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.ledger import Ledger, recorded_as
+from deepreap.cohort.ledger import Ledger, declared_patients, recorded_as
+from deepreap.cohort.patients import keys_of
 from deepreap.cohort.splits import draw_groups
 from deepreap.progress import announce
 from deepreap.seeds import generator
@@ -40,11 +41,11 @@ def grouped_parts(
         for part in ("train", "test", "open", "reserved")
     }
     chosen = labelled & recorded_as(photographs, ledger.of_all_seeds, "open") & ~was["test"]
-    test_patients = ledger.own.patient[ledger.own.part == "test"].dropna()
+    test_patients = keys_of(ledger.own.patient[ledger.own.part == "test"].dropna())
     is_test = pd.Series(pd.NA, photographs.index, "boolean")
     # The first of these that holds for any image of a group settles the group's side.
     for mask, side in (
-        (was["test"] | photographs.patient.isin(test_patients), True),
+        (was["test"] | keys_of(declared_patients(photographs)).isin(test_patients), True),
         (was["train"] | chosen | was["open"], False),
         (was["reserved"], True),
     ):
@@ -92,7 +93,7 @@ def grouped_split(
     ledger_folder: str | Path | None,
 ) -> pd.Series:
     """Each image's part: the user's own split if there is one, or else by whole groups."""
-    table, is_given = photographs.reset_index(), photographs.split.notna().any()
+    table, is_given = photographs.reset_index(), (photographs.split == "test").any()
     if is_given:
         parts = given_parts(table, labels.to_numpy())
     else:
@@ -108,7 +109,7 @@ def grouped_split(
         )
         if not is_given:
             announce(
-                "If the patients were read wrongly before, draw a new split in another `outdir`."
+                "If the patients were read wrongly before, draw a new split with another `seed`."
             )
     return parts.set_axis(photographs.index).rename("part")
 

@@ -19,6 +19,8 @@ from deepreap.progress import progress
 CANDIDATES = 12
 # Unrelated photographs seldom pass 15, and repeats mostly have over 30.
 LEAST_INLIERS = 20
+# Dust on a lens matches too. It stays within this many pixels of its place, and gives fewer inliers.
+_DUST_MOVES, _MOST_DUST_INLIERS = 6, 70
 _NEIGHBOURS = 3
 _CELL_SIZE = 3000
 _SHIFT_BIN = 24
@@ -30,10 +32,10 @@ def _unit(keypoints: np.ndarray) -> np.ndarray:
     return np.sqrt(descriptors / np.maximum(descriptors.sum(1, keepdims=True), 1))
 
 
-def inliers(first: np.ndarray, second: np.ndarray) -> int:
-    """How many keypoints of two photographs match under one plausible movement of the camera."""
+def agreement(first: np.ndarray, second: np.ndarray) -> tuple[int, float]:
+    """How many keypoints match under one plausible movement of the camera, and how far they moved."""
     if min(len(first), len(second)) < LEAST_INLIERS:
-        return 0
+        return 0, 0.0
     similarity = _unit(first) @ _unit(second).T
     nearest = similarity.argmax(1)
     mutual = np.flatnonzero(similarity.argmax(0)[nearest] == np.arange(len(first)))
@@ -42,16 +44,17 @@ def inliers(first: np.ndarray, second: np.ndarray) -> int:
     # Lowe's test, on squared distances.
     clear = mutual[1 - best < 0.9**2 * (1 - similarity[mutual].max(1)) + 1e-6]
     if len(clear) < LEAST_INLIERS:
-        return 0
+        return 0, 0.0
+    before, after = (
+        each[:, POSITION].astype(np.float32) for each in (first[clear], second[nearest[clear]])
+    )
     movement, agree = cv2.estimateAffinePartial2D(
-        first[clear, POSITION].astype(np.float32),
-        second[nearest[clear], POSITION].astype(np.float32),
-        ransacReprojThreshold=3,
-        maxIters=500,
+        before, after, ransacReprojThreshold=3, maxIters=500
     )
     if movement is None or not 0.6 < np.hypot(*movement[0, :2]) < 1.7:
-        return 0
-    return int(agree.sum())
+        return 0, 0.0
+    moved = np.linalg.norm(after - before, axis=1)[agree.ravel() > 0]
+    return len(moved), float(np.median(moved))
 
 
 def _cells(keypoints: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
@@ -101,14 +104,17 @@ def candidate_pairs(photographs: Sequence[np.ndarray], pool: ThreadPoolExecutor)
     return np.unique(np.sort(np.stack([rows, columns], 1)[leading], 1), axis=0)
 
 
-def same_eye_pairs(photographs: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
-    """Pairs of positions in `photographs`, a list of keypoint arrays, that show one eye."""
+def find_matches(photographs: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
+    """The pairs among `photographs`, a list of keypoint arrays, that seem to show one eye.
+
+    A row has their two positions, and then 1 if dust on the lens could explain the match.
+    """
     if sum(map(len, photographs)) == 0:
-        return np.zeros((0, 2), int)
+        return np.zeros((0, 3), int)
     # One thread per product keeps the sums, and so the pairs, the same at any number of cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         pairs = candidate_pairs(photographs, pool)
-        counts = pool.map(lambda pair: inliers(photographs[pair[0]], photographs[pair[1]]), pairs)
-        return pairs[
-            np.fromiter(progress(counts, "Matching eyes", len(pairs)), int) >= LEAST_INLIERS
-        ]
+        found = pool.map(lambda pair: agreement(photographs[pair[0]], photographs[pair[1]]), pairs)
+        inliers, moved = np.reshape(list(progress(found, "Matching eyes", len(pairs))), (-1, 2)).T
+    could_be_dust = (moved <= _DUST_MOVES) & (inliers < _MOST_DUST_INLIERS)
+    return np.column_stack([pairs, could_be_dust])[inliers >= LEAST_INLIERS]

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from deepreap.cohort.synthetic import synthetic_study
 from deepreap.io.archives import image_files
-from deepreap.io.listing import mark_as_output
+from deepreap.io.listing import Listing, mark_as_output
 from deepreap.settings import DEMO, Settings
 
 
-def find_images(settings: Settings) -> tuple[Path, list[str]]:
-    """A folder, and the paths from it to each image."""
+def find_images(settings: Settings) -> Listing:
     cache = Path(settings.cache_dir)
     mark_as_output(cache)
     if settings.images == DEMO:
@@ -20,5 +19,5 @@ def find_images(settings: Settings) -> tuple[Path, list[str]]:
         from deepreap.io.kaggle_source import download_competition
 
         source = download_competition(cache)
-    folder, files = image_files(source, cache)
-    return folder.absolute(), files
+    listing = image_files(source, cache)
+    return listing._replace(folder=listing.folder.absolute())

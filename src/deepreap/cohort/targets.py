@@ -6,8 +6,12 @@ A target's kind decides, here alone, how it is learned and called. Three forms o
 - Its *labels* are columns of 1, 0 or NaN for unknown. A finding has one, and a class or a grade has
   one for each value, named NAME=VALUE. Predictions and measures are by label.
 - Its *outputs* are the columns that a model learns. They are its labels, except for a grade.
+
+A target `by_patient` says only that some photograph of the patient shows it. Its value stands on all of
+them, and the patient's worst photograph answers for it.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Self
@@ -16,11 +20,11 @@ import numpy as np
 import pandas as pd
 
 UNGRADABLE = "ungradable"
-_MEANS_HEALTHY = ("normal", "n", "healthy", "none", "no finding")
+_MEANS_HEALTHY = re.compile(r"(normal|healthy)( fundus| eye)?|n|none|no .+")
 
 
 def _is_disease(name: str) -> bool:
-    return name.casefold().replace("_", " ").strip() not in _MEANS_HEALTHY
+    return not _MEANS_HEALTHY.fullmatch(name.casefold().replace("_", " ").strip())
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Finding:
     has_threshold: ClassVar[bool] = True
     name: str
     values: tuple[str, ...] = field(default=("0", "1"), init=False, repr=False)
+    by_patient: bool = False
 
     @property
     def labels(self) -> list[str]:
@@ -55,6 +60,9 @@ class Finding:
     def pathologies(self) -> list[bool]:
         return [_is_disease(self.name)]
 
+    def severities(self) -> list[int]:
+        return [1 if _is_disease(self.name) else -1]
+
     def explaining_outputs(self) -> list[int]:
         return [0]
 
@@ -67,6 +75,7 @@ class Classes:
     has_threshold: ClassVar[bool] = False
     name: str
     values: tuple[str, ...]
+    by_patient: bool = False
 
     @property
     def labels(self) -> list[str]:
@@ -93,6 +102,9 @@ class Classes:
 
     def pathologies(self) -> list[bool]:
         return list(map(_is_disease, self.values))
+
+    def severities(self) -> list[int]:
+        return list(map(int, self.pathologies()))
 
     def explaining_outputs(self) -> list[int]:
         return list(range(len(self.values)))
@@ -122,6 +134,9 @@ class Grade(Classes):
 
     def pathologies(self) -> list[bool]:
         return [place > 0 for place in range(len(self.values))]
+
+    def severities(self) -> list[int]:
+        return list(range(len(self.values)))
 
     def explaining_outputs(self) -> list[int]:
         return [0, *range(self.output_count)]
@@ -185,6 +200,24 @@ class Targets(tuple[Target, ...]):
     def thresholded_outputs(self) -> np.ndarray:
         return np.array([t.has_threshold for t in self for _ in range(t.output_count)], bool)
 
+    def patient_outputs(self) -> np.ndarray:
+        return np.array([t.by_patient for t in self for _ in range(t.output_count)], bool)
+
+    def scored_labels(
+        self, labels: np.ndarray, probabilities: np.ndarray, groups: np.ndarray
+    ) -> np.ndarray:
+        """`labels`, with each patient's left only on the photograph that the model finds worst.
+
+        So a patient counts once, and a healthy fellow eye is no miss.
+        """
+        labels = labels.copy()
+        for target, own, _ in self.columns():
+            if target.by_patient:
+                severity = pd.Series(probabilities[:, own] @ target.severities())
+                worst = severity.groupby(bags_of(groups, labels[:, own])).idxmax()
+                labels[~severity.index.isin(worst), own] = np.nan
+        return labels
+
     def pathologies(self) -> np.ndarray:
         """Which labels stand for something other than a healthy eye."""
         return np.array([each for target in self for each in target.pathologies()], bool)
@@ -192,6 +225,13 @@ class Targets(tuple[Target, ...]):
     def explaining_outputs(self) -> list[int]:
         """For each label, the output whose heat map shows the evidence for it."""
         return [own.start + n for t, _, own in self.columns() for n in t.explaining_outputs()]
+
+
+def bags_of(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Number the sets of photographs that share one patient's label. Another visit's may differ."""
+    return np.unique(
+        np.column_stack([groups, np.nan_to_num(labels, nan=-1)]), axis=0, return_inverse=True
+    )[1]
 
 
 def _side_by_side(parts: Iterable[np.ndarray], rows: int) -> np.ndarray:

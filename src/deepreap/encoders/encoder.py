@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from deepreap.encoders.preparation import picture_store
-from deepreap.io.decoding import UnreadableImage
+from deepreap.io.errors import UnreadableImage
 from deepreap.io.photograph import Photograph
 from deepreap.progress import progress
 from deepreap.settings.images import Preparation

@@ -1,7 +1,7 @@
 """Score a model, with its decisions fixed, on a labelled cohort."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ from deepreap.cohort.inspection import photographs_in
 from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
 from deepreap.evaluation.clinical import clinical_table, with_truth
-from deepreap.io.sheets import find_column, plain
+from deepreap.io.cells import find_column, plain
 from deepreap.metrics import micro_f2
 from deepreap.models.classifier import Classifier
 from deepreap.progress import announce
@@ -33,8 +33,11 @@ class Assessment:
 
 def labels_in_model_terms(
     cohort: Cohort, targets: Targets, rename: Mapping[str, str]
-) -> pd.DataFrame:
-    """The cohort's labels under the model's names: those that match, and those in `rename`."""
+) -> tuple[pd.DataFrame, Targets]:
+    """The cohort's labels under the model's names: those that match, and those in `rename`.
+
+    The model's targets come with them, by patient where the cohort's labels are.
+    """
     theirs = cohort.targets.names
     sources = {
         name: other for name in targets.names for other in theirs if plain(other) == plain(name)
@@ -61,16 +64,21 @@ def labels_in_model_terms(
                 f"{sources[target.name]!r} has the value {foreign.iloc[0]!r}, and the model knows "
                 f"{target.name!r} only as {list(target.values)}."
             )
-    return shared.to_labels(pd.DataFrame(values, cohort.values.index)).dropna(how="all")
+    labels = shared.to_labels(pd.DataFrame(values, cohort.values.index)).dropna(how="all")
+    by_patient = {target.name for target in cohort.targets if target.by_patient}
+    return labels, Targets(
+        replace(t, by_patient=sources.get(t.name) in by_patient) for t in targets
+    )
 
 
 def assess(model: Classifier, cohort: Cohort, rename: Mapping[str, str]) -> Assessment:
-    settings, labels = model.settings, labels_in_model_terms(cohort, model.targets, rename)
+    settings = model.settings
+    labels, targets = labels_in_model_terms(cohort, model.targets, rename)
     if labels.empty:
         raise UserError("No image has a label that the model knows.")
     cohort = cohort.subset(labels.index)
     groups, (predictions, flagged) = cohort.photographs.group, model.score(cohort)
-    scored = with_truth(predictions, labels, groups)
+    scored = with_truth(predictions, labels, groups, targets)
     in_training = measures_unseen = None
     if eyes := model.trained.training_eyes:
         was_trained_on = eyes.include(photographs_in(cohort), settings.cache_dir, model.threads)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from deepreap.cohort.targets import Targets
 from deepreap.evaluation.intervals import interval, resampled_weights
 from deepreap.metrics import ratio
 from deepreap.models.decisions import logistic_line
@@ -95,13 +96,16 @@ def label_measures(
     return row
 
 
-def with_truth(predictions: pd.DataFrame, labels: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
-    """Add `truth` and `group`, and drop the rows whose label is unknown."""
-    rows, columns = (
-        labels.index.get_indexer(predictions.image),
-        labels.columns.get_indexer(predictions.label),
-    )
-    truth = np.where((rows >= 0) & (columns >= 0), labels.to_numpy(float)[rows, columns], np.nan)
+def with_truth(
+    predictions: pd.DataFrame, labels: pd.DataFrame, groups: pd.Series, targets: Targets
+) -> pd.DataFrame:
+    """Add `truth` and `group` to one model's predictions, and drop the rows that are not scored."""
+    rows, images = pd.factorize(predictions.image)
+    columns = pd.Index(targets.labels).get_indexer(predictions.label)
+    probabilities = np.zeros((len(images), len(targets.labels)))
+    probabilities[rows, columns] = predictions.probability
+    known = labels.reindex(images, columns=targets.labels).to_numpy(float)
+    truth = targets.scored_labels(known, probabilities, groups[images].to_numpy())[rows, columns]
     return predictions.assign(truth=truth, group=predictions.image.map(groups)).dropna(
         subset="truth"
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.dataset import Dataset, require_enough
+from deepreap.cohort.dataset import LEAST_GROUPS, Dataset, require_enough
 from deepreap.cohort.splits import group_folds
 from deepreap.errors import UserError
 from deepreap.models.interface import Learner, predict
@@ -26,12 +26,23 @@ def _hold_out_each(
         yield predict(predictor, held).assign(**{str(parts.name): part})
 
 
+def require_sites_can_be_held_out(sites: pd.Series, groups: pd.Series) -> None:
+    """Both are of the labelled images."""
+    if (count := sites.nunique()) < 2:
+        raise UserError(f"Holding out each site needs two, and `site_column` gives {count}.")
+    for site in sites.dropna().unique():
+        if (left := groups[~groups.isin(groups[sites == site])].nunique()) < LEAST_GROUPS:
+            raise UserError(
+                f"The site {site!r} can't be held out: without it, {left} labelled eyes or patients are left "
+                f"to train on, and {LEAST_GROUPS} are needed. To get results by site without holding it "
+                "out, move the column from `site_column` to `subgroup_columns`."
+            )
+
+
 def hold_out_sites(
     learner: Learner, labelled: Dataset, unlabelled: Dataset, sites: pd.Series, seed: int
 ) -> pd.DataFrame:
     """An image with no site is only trained on."""
-    if (count := sites[labelled.names].nunique()) < 2:
-        raise UserError(f"Holding out each site needs two, and `site_column` gives {count}.")
     return pd.concat(_hold_out_each(learner, labelled, unlabelled, sites.rename("site"), seed))
 
 

@@ -3,13 +3,17 @@
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from deepreap.cache import atomic, file_digest
+from deepreap.cache import atomic, file_digest, fingerprint
 from deepreap.errors import UserError
 from deepreap.io.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_RATIO, MAX_IMAGES
-from deepreap.io.listing import list_files
+from deepreap.io.listing import Listing, list_pictures
 from deepreap.progress import progress
+from deepreap.source_code import behaviour
+
+_NAME_IS_UTF8 = 0x800
 
 
 def _check(archive: zipfile.ZipFile, path: Path, cache_dir: Path) -> None:
@@ -32,11 +36,16 @@ def _check(archive: zipfile.ZipFile, path: Path, cache_dir: Path) -> None:
 
 def unpack(path: Path, cache_dir: Path) -> Path:
     cache_dir.mkdir(parents=True, exist_ok=True)
-    folder = cache_dir / "unpacked" / file_digest(path)[:16]
+    folder = cache_dir / "unpacked" / fingerprint(file_digest(path), behaviour("io/archives"))
     if folder.is_dir():
         return folder
     try:
         with zipfile.ZipFile(path) as archive, atomic(folder) as scratch:
+            for member in archive.infolist():
+                # macOS and Linux write UTF-8 without saying so, and zipfile then assumes DOS's letters.
+                if not member.flag_bits & _NAME_IS_UTF8:
+                    with suppress(UnicodeError):
+                        member.filename = member.filename.encode("cp437").decode("utf-8")
             _check(archive, path, cache_dir)
             scratch.mkdir()
             for member in progress(archive.infolist(), "Unpacking"):
@@ -46,13 +55,16 @@ def unpack(path: Path, cache_dir: Path) -> Path:
     return folder
 
 
-def image_files(source: Path, cache_dir: Path) -> tuple[Path, list[str]]:
-    """The folder that a folder, a zip or one picture stands for, and the pictures in it."""
+def image_files(source: Path, cache_dir: Path) -> Listing:
+    """The pictures that a folder, a zip or one file stands for."""
     if not source.exists():
         raise UserError(f"There is no {source}.")
     if source.is_file() and source.suffix.lower() != ".zip":
-        return source.parent, [source.name]
-    folder = source if source.is_dir() else unpack(source, cache_dir)
-    if not (files := list_files(folder)):
-        raise UserError(f"{source} holds no JPEG, PNG, TIFF or BMP file.")
-    return folder, files
+        return Listing(source.parent, [source.name], {})
+    listing = list_pictures(source if source.is_dir() else unpack(source, cache_dir))
+    if not listing.files:
+        others = [f"\n  {name} {reason}" for name, reason in listing.passed_over.items()]
+        raise UserError(
+            f"{source} holds no JPEG, PNG, TIFF, BMP or DICOM file." + "".join(others[:5])
+        )
+    return listing

@@ -1,60 +1,118 @@
 """Turn an image file, in any of the forms that cameras and editors write, into upright RGB."""
 
 import warnings
+from io import BytesIO
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
-from deepreap.errors import UserError
+from deepreap.io.deep_pixels import as_bytes, as_rgb
+from deepreap.io.dicom import decode_dicom
+from deepreap.io.errors import UnreadableImage, require_few_enough_pixels
 from deepreap.io.limits import MAX_PIXELS
+from deepreap.io.listing import is_dicom
 
 # A JPEG is decoded at a half or a quarter of its size when that leaves this many pixels a side.
 _SMALLEST_SIDE = 1024
-
-
-class UnreadableImage(UserError):
-    """Its message completes a sentence that starts with the file's name."""
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_JPEG_SCAN = b"\xff\xda"
+# For each value of the orientation tag: whether to mirror, and then how many quarter turns.
+_TURNS = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
 
 
 def decode(path: str | Path) -> np.ndarray:
     """Return 8-bit RGB. The content decides the format, not the file's ending."""
-    too_large = UnreadableImage(f"has more than the limit of {MAX_PIXELS:,} pixels")
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     try:
-        with Image.open(path, formats=("JPEG", "PNG", "TIFF", "BMP")) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise too_large
-            if image.mode == "RGB" and ";16" in str(image.tile[0].args):
-                # Pillow would keep only the high bytes, which a 12-bit sensor hardly uses.
-                image.load()
-                return _as_bytes(
-                    np.asarray(cv2.imread(str(path), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB))
-                )
-            image.draft(None, (_SMALLEST_SIDE, _SMALLEST_SIDE))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _as_rgb(image)
+        if is_dicom(path):
+            return decode_dicom(Path(path))
+        with open(path, "rb") as file:
+            is_tiff = file.read(4) in _TIFF_STARTS
+        return _decode_tiff(Path(path)) if is_tiff else _decode_common(Path(path))
+    except UnreadableImage:
+        raise
     except Image.DecompressionBombError:
-        raise too_large from None
+        raise UnreadableImage(f"has more than the limit of {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
-        raise UnreadableImage("is not a JPEG, PNG, TIFF or BMP image") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise UnreadableImage(f"is cut off or damaged ({error})") from None
+        raise UnreadableImage("is not a JPEG, PNG, TIFF, BMP or DICOM image") from None
+    except Exception as error:  # Each decoder has errors of its own, and no file may end a job.
+        raise UnreadableImage(f"is cut off or damaged ({' '.join(str(error).split())})") from None
 
 
-def _as_bytes(deep: np.ndarray) -> np.ndarray:
-    """Sensors put 10 to 16 bits in a 16-bit file, and only the brightest pixel tells how many."""
-    values = np.nan_to_num(deep.astype(np.float32)).clip(0)
-    peak = values.max()
-    white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if peak < 2**bits), peak)
-    return np.rint(values * (255 / white)).clip(0, 255).astype(np.uint8)
+def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
+    is_mirrored, turns = _TURNS.get(orientation, (0, 0)) if isinstance(orientation, int) else (0, 0)
+    return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if is_mirrored else pixels, turns))
 
 
-def _as_rgb(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(_as_bytes(np.asarray(image)))
+def _from_deep(deep: np.ndarray) -> np.ndarray:
+    """Grey or RGB, of more than 8 bits, with or without transparency."""
+    channels = deep.reshape(*deep.shape[:2], -1)
+    colours = 3 if channels.shape[2] >= 3 else 1
+    pixels = as_bytes(channels[..., :colours])
+    if channels.shape[2] > colours:
+        # Transparency has a range of its own, and must not set the colours'.
+        opacity = channels[..., colours, None]
+        pixels = np.rint(pixels * (opacity / max(opacity.max(), 1))).astype(np.uint8)
+    return as_rgb(pixels)
+
+
+def _from_pillow(image: Image.Image) -> np.ndarray:
     if image.has_transparency_data:
         black = Image.new("RGBA", image.size, "black")
         image = Image.alpha_composite(black, image.convert("RGBA"))
     return np.asarray(image.convert("RGB"))
+
+
+def _require_whole_jpeg(content: bytes) -> None:
+    """A broken copy leaves zeros, which Pillow draws without complaint. So can a black margin."""
+    if content.find(bytes(512), content.rfind(_JPEG_SCAN)) >= 0:
+        import simplejpeg
+
+        simplejpeg.decode_jpeg(content, min_height=1, min_width=1, strict=True)
+
+
+def _decode_common(path: Path) -> np.ndarray:
+    with Image.open(path, formats=("JPEG", "PNG", "BMP")) as image:
+        require_few_enough_pixels(image.width * image.height)
+        if image.format == "PNG" and ";16" in str(image.tile[0].args):
+            # Pillow would keep only the high bytes, which a 12-bit sensor hardly uses.
+            image.load()
+            deep = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED))
+            pixels = _from_deep(
+                deep if deep.ndim == 2 else deep[..., [2, 1, 0, 3][: deep.shape[2]]]
+            )
+        else:
+            image.draft(None, (_SMALLEST_SIDE, _SMALLEST_SIDE))
+            pixels = _from_pillow(image)
+        if image.format in ("JPEG", "MPO"):
+            _require_whole_jpeg(path.read_bytes())
+        return _upright(pixels, image.getexif().get(ExifTags.Base.Orientation))
+
+
+def _decode_tiff(path: Path) -> np.ndarray:
+    """Of its largest page, since a thumbnail may come first."""
+    import imagecodecs  # noqa: F401  tifffile decompresses with it.
+    import tifffile
+
+    with tifffile.TiffFile(path) as tiff:
+        pages = [each.aspage() for each in tiff.pages]
+        number, page = max(
+            enumerate(pages), key=lambda each: each[1].imagewidth * each[1].imagelength
+        )
+        require_few_enough_pixels(page.imagewidth * page.imagelength)
+        if np.max(page.bitspersample) > 8:
+            if page.photometric > tifffile.PHOTOMETRIC.RGB:
+                raise UnreadableImage("has more than 8 bits, and is neither grey nor RGB")
+            deep = page.asarray()
+            pixels = _from_deep(np.moveaxis(deep, 0, -1) if page.axes == "SYX" else deep)
+            is_negative = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE
+            return _upright(
+                255 - pixels if is_negative else pixels, page.tags.valueof("Orientation")
+            )
+    # From memory: when Pillow maps a turned file from the disk, it scrambles the rows.
+    with Image.open(BytesIO(path.read_bytes()), formats=("TIFF",)) as image:
+        image.seek(number)
+        # Pillow turns a TIFF upright by itself.
+        return _from_pillow(image)

@@ -7,7 +7,8 @@ import numpy as np
 
 from deepreap.cache import file_digest
 from deepreap.errors import UserError
-from deepreap.io.decoding import UnreadableImage, decode
+from deepreap.io.decoding import decode
+from deepreap.io.errors import UnreadableImage
 
 
 def _as_rgb(array: np.ndarray) -> np.ndarray:

@@ -7,15 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from deepreap.errors import UserError
-from deepreap.io.sheets import (
-    as_cells,
-    is_missing,
-    is_number,
-    numeric_share,
-    read_cells,
-    read_text,
-    with_header,
-)
+from deepreap.io.cells import is_missing, is_number, numeric_share
+from deepreap.io.headers import with_header
+from deepreap.io.sheets import as_cells, read_cells, read_text
 
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)""", re.IGNORECASE)
 

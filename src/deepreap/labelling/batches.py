@@ -12,22 +12,24 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from deepreap.cache import atomic, file_digest
 from deepreap.cohort.batch_folders import SHEET, batch_folders, record_of
+from deepreap.cohort.targets import UNGRADABLE, Targets
 from deepreap.io.files import write_json
 
 _HELP = (
     "Open the pictures in the folder `images`, in order, and fill in one row for each.",
     "Under each finding write 1 if it is present and 0 if it is absent. If unsure, leave it empty.",
+    "Under a grade or a class, write its value.",
     "If there is one column, `labels`, write the findings' names with semicolons between them, or `normal`.",
     "Write `ungradable` in any of a row's cells if the picture can't be judged.",
-    "Save this file under the same name, in the same place.",
+    "Save this file in the batch's folder, under any name.",
 )
 
 
-def _write_sheet(rows: Sequence[Sequence[str]], categories: Sequence[str], path: Path) -> None:
+def _write_sheet(rows: Sequence[Sequence[str]], targets: Targets, path: Path) -> None:
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "labels", "C2"
-    for row in [["picture", "image", *(categories or ["labels"]), "notes"], *rows]:
+    for row in [["picture", "image", *(targets.names or ["labels"]), "notes"], *rows]:
         sheet.append(row)
     for cells in sheet.iter_cols():
         sheet.column_dimensions[cells[0].column_letter].width = 3 + max(
@@ -35,10 +37,16 @@ def _write_sheet(rows: Sequence[Sequence[str]], categories: Sequence[str], path:
         )
         for cell in cells:
             cell.data_type = "s"  # Otherwise a name that starts with = is stored as a formula.
-    if categories:
-        choices = DataValidation("list", '"0,1,ungradable"', allow_blank=True)
-        choices.add(f"C2:{get_column_letter(2 + len(categories))}{len(rows) + 1}")
-        sheet.add_data_validation(choices)
+    for column, target in enumerate(targets, 3):
+        offered = ",".join([*target.values, UNGRADABLE])
+        # A spreadsheet's list of choices is one short string, with commas between them.
+        if len(offered) < 255 and offered.count(",") == len(target.values) and '"' not in offered:
+            choices, letter = (
+                DataValidation("list", f'"{offered}"', allow_blank=True),
+                get_column_letter(column),
+            )
+            choices.add(f"{letter}2:{letter}{len(rows) + 1}")
+            sheet.add_data_validation(choices)
     instructions = book.create_sheet("how to")
     for line in _HELP:
         instructions.append([line])
@@ -48,7 +56,7 @@ def _write_sheet(rows: Sequence[Sequence[str]], categories: Sequence[str], path:
 def export_batch(
     folder: Path,
     photographs: pd.DataFrame,
-    categories: Sequence[str],
+    targets: Targets,
     purpose: str,
     rng: np.random.Generator,
 ) -> Path:
@@ -64,7 +72,7 @@ def export_batch(
         for place, (image, source) in enumerate(shuffled.source.items(), 1):
             rows.append([f"{place:04d}_{Path(source).name}", image])
             shutil.copyfile(source, scratch / "images" / rows[-1][0])
-        _write_sheet(rows, categories, scratch / SHEET)
+        _write_sheet(rows, targets, scratch / SHEET)
         record = {
             "purpose": purpose,
             "blank_sheet": file_digest(scratch / SHEET),

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepreap.cohort.batch_folders import batch_folders, is_filled_in, record_of
+from deepreap.cohort.batch_folders import batch_folders, read_record, returned_sheets
 from deepreap.cohort.cohort import Cohort
-from deepreap.io.files import read_json
 from deepreap.io.listing import mark_as_output
 from deepreap.labelling.batches import export_batch
 from deepreap.seeds import generator
@@ -27,8 +26,8 @@ def export_next_batch(
     """
     mark_as_output(folder)
     purpose = "test_batch" if ranked is None else "label_plan"
-    recorded = [batch for batch in batch_folders(folder) if record_of(batch).exists()]
-    blank = {batch: read_json(record_of(batch)) for batch in recorded if not is_filled_in(batch)}
+    recorded = [batch for batch in batch_folders(folder) if read_record(batch)]
+    blank = {batch: read_record(batch) for batch in recorded if not returned_sheets(batch)}
     for batch, record in blank.items():
         if record["purpose"] == purpose:
             return f"{batch} still waits for its grader. Fill in its labels.xlsx, and run again."
@@ -46,7 +45,7 @@ def export_next_batch(
     drawn = reserved.iloc[rng.permutation(len(reserved))].drop_duplicates("group").head(for_test)
     if chosen.empty and drawn.empty:
         return "No unlabelled image is left for such a batch."
-    batch = export_batch(folder, pd.concat([chosen, drawn]), cohort.targets.names, purpose, rng)
+    batch = export_batch(folder, pd.concat([chosen, drawn]), cohort.targets, purpose, rng)
     return (
         f"Give {batch} to the grader: {len(chosen)} chosen images for training and {len(drawn)} random "
         "ones for the test part. Once its labels.xlsx is filled in, run again."

@@ -78,6 +78,8 @@ def rank_labels(images: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
     if findings:
         own_labels = np.ascontiguousarray(labels[:, findings])
         blame[:, findings] = _finding_blame(own_labels, probabilities[:, findings], images.eyes)
+    # A patient's label is not wrong for standing on a healthy fellow eye.
+    blame[np.isnan(images.targets.scored_labels(labels, probabilities, images.groups))] = np.nan
     rows, columns = np.nonzero(~np.isnan(blame))
     table = pd.DataFrame(
         {

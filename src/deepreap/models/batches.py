@@ -38,12 +38,17 @@ class Batches(keras.utils.PyDataset):
         seed: int,
         epoch: int,
         workers: int,
+        bags: np.ndarray | None = None,
     ) -> None:
+        """Images that share one of `bags` come together, and its number follows their labels."""
         super().__init__(workers=max(2, workers), max_queue_size=16)
         self._paths, self._zoom, self._shift = paths, zoom, shift
         self._labels = np.nan_to_num(labels, nan=-1).astype(np.float32)
         self._seed, self._purpose = seed, f"epoch {epoch}"
         order = generator(seed, "order", epoch).permutation(len(paths))
+        if bags is not None:
+            self._labels = np.column_stack([self._labels, bags]).astype(np.float32)
+            order = np.argsort(order[np.unique(bags, return_index=True)[1]][bags], kind="stable")
         # The last batch is filled from the start: batch normalisation needs more than a few rows.
         self._rows = np.resize(order, (-(-len(order) // size), size))
 

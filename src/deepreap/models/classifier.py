@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from deepreap.cohort.cohort import Cohort
-from deepreap.cohort.dataset import Dataset, require_enough
+from deepreap.cohort.dataset import Dataset, require_both_outcomes, require_enough
 from deepreap.cohort.from_arrays import Images, as_photographs
 from deepreap.cohort.inspection import photographs_in
 from deepreap.cohort.targets import Targets
 from deepreap.cores import available_cores
+from deepreap.encoders.preparation import framed
 from deepreap.encoders.weights import Weights
 from deepreap.errors import UserError
-from deepreap.io.decoding import UnreadableImage
-from deepreap.io.framing import frame, from_square
+from deepreap.io.errors import UnreadableImage
+from deepreap.io.framing import from_square
 from deepreap.models.familiarity import fit_familiarity
 from deepreap.models.heat_maps import HeatMap
 from deepreap.models.interface import Learner, Predictor
@@ -32,7 +33,7 @@ _UNFAMILIAR = "is unlike the training images, so its probabilities can't be trus
 
 
 class Scored(NamedTuple):
-    """`flagged` has the `image` and the `reason` of each that is unreadable or unfamiliar."""
+    """`flagged` has the `image` and the `reason` of each that is passed over, unreadable or unfamiliar."""
 
     predictions: pd.DataFrame
     flagged: pd.DataFrame
@@ -86,6 +87,7 @@ class Classifier:
     def fit(self, cohort: Cohort) -> Self:
         """Learn from all of `cohort`: its labels, and any unlabelled repeats of an eye."""
         require_enough(cohort.photographs.group[cohort.labelled.index])
+        require_both_outcomes(cohort.labelled, cohort.targets)
         images = self.encode(cohort)
         training, unlabelled = images[images.is_labelled], images[~images.is_labelled]
         seed = integer_seed(self.settings.seed, "full")
@@ -116,8 +118,9 @@ class Classifier:
     def score(self, images: Images) -> Scored:
         """The predictions, and the images that are unreadable or unlike the training images."""
         predictor, familiarity = self.trained.predictor, self.trained.familiarity
-        photographs = as_photographs(images, self.settings.cache_dir)
-        names, tables, flagged = (photograph.name for photograph in photographs), [], []
+        photographs, passed_over = as_photographs(images, self.settings.cache_dir)
+        names, tables = (photograph.name for photograph in photographs), []
+        flagged = list(passed_over.items())
         for block in self.learner.encoder.blocks(photographs):
             named = [(next(names), inputs) for inputs in block]
             flagged += [(name, str(why)) for name, why in named if isinstance(why, UnreadableImage)]
@@ -141,7 +144,7 @@ class Classifier:
 
         Those come with the likeliest first. With none, the likeliest label is explained.
         """
-        photograph, *others = as_photographs(image, self.settings.cache_dir)
+        (photograph, *others), _ = as_photographs(image, self.settings.cache_dir)
         if others:
             raise UserError("`explain` takes one photograph at a time.")
         predictor, encoder = self.trained.predictor, self.learner.encoder
@@ -161,7 +164,7 @@ class Classifier:
             shown = list(map(self._label_number, [labels] if isinstance(labels, str) else labels))
         outputs = [self.targets.explaining_outputs()[n] for n in shown]
         cams = self.learner.heat(predictor, encoder.pictures.make(pixels), outputs)
-        box = frame(pixels, encoder.preparation.crop)
+        _, box = framed(pixels, encoder.preparation)
         laid = (from_square(cam, box, pixels.shape).clip(0) for cam in cams)
         return [
             HeatMap(self.targets.labels[n], probabilities[n], heat / (heat.max() or 1), pixels)

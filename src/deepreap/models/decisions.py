@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from deepreap.cohort.targets import Targets
+from deepreap.metrics import outcomes
 from deepreap.settings.images import DecisionSettings
 
 _CANDIDATE_LOG_ODDS = np.linspace(-5, 3, 161)
@@ -38,6 +39,11 @@ class Decisions(NamedTuple):
 
     def calls(self, scores: np.ndarray) -> np.ndarray:
         return self.targets.calls(self.calibrated(scores), self.thresholds)
+
+    def outcomes(self, scores: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """The hits, false alarms and misses of each image and label."""
+        truth = self.targets.scored_labels(labels, self.probabilities(scores), groups)
+        return outcomes(truth, self.calls(scores))
 
     def table(self, names: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
         """The form of every file of predictions: a row for each image and label."""
@@ -107,10 +113,16 @@ def sensitivity_threshold(
 
 
 def fit_decisions(
-    scores: np.ndarray, labels: np.ndarray, targets: Targets, settings: DecisionSettings
+    scores: np.ndarray,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    targets: Targets,
+    settings: DecisionSettings,
 ) -> Decisions:
     """`scores` must come from a model that was not trained on their rows."""
-    truth = targets.to_outputs(labels)
+    truth = targets.to_outputs(
+        targets.scored_labels(labels, targets.probabilities(expit(scores)), groups)
+    )
     lines = np.tile([1.0, 0.0], (truth.shape[1], 1))
     if settings.calibrate:
         for output, known in enumerate(~np.isnan(truth.T)):

@@ -1,7 +1,7 @@
 """The published learner: a whole network is trained, with a dense layer D before its outputs."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +14,12 @@ from keras import ops
 
 from deepreap.cache import atomic, fingerprint
 from deepreap.cohort.dataset import Dataset
-from deepreap.cohort.targets import Targets
+from deepreap.cohort.targets import Targets, bags_of
 from deepreap.encoders import convolutional
 from deepreap.encoders.encoder import Encoder
 from deepreap.encoders.weights import Weights, find_weights
 from deepreap.io.arrays import DAMAGE, read_arrays
-from deepreap.metrics import micro_f2
+from deepreap.metrics import scores as f_scores
 from deepreap.models.batches import Batches, load_picture
 from deepreap.models.decisions import Decisions, fit_decisions
 from deepreap.models.finetuned_heat import finetuned_cams
@@ -35,6 +35,20 @@ def known_cross_entropy(truth: Any, logits: Any) -> Any:
     """Binary cross-entropy in which an unknown label, coded -1, counts for nothing."""
     entropy = ops.binary_crossentropy(ops.maximum(truth, 0), logits, from_logits=True)
     return ops.mean(ops.where(truth >= 0, entropy, 0), axis=-1)
+
+
+def patient_cross_entropy(is_by_patient: np.ndarray) -> Callable[[Any, Any], Any]:
+    """The same, with the outputs in the mask judged by their mean over each patient in the batch.
+
+    The truth's last column numbers the patients.
+    """
+
+    def loss(truth: Any, logits: Any) -> Any:
+        together = ops.cast(ops.equal(truth[:, -1:], truth[:, -1]), logits.dtype)
+        means = ops.matmul(together, logits) / ops.sum(together, axis=1, keepdims=True)
+        return known_cross_entropy(truth[:, :-1], ops.where(is_by_patient, means, logits))
+
+    return loss
 
 
 def _run(network: keras.Model, inputs: np.ndarray) -> np.ndarray:
@@ -113,12 +127,12 @@ class FinetuneLearner:
         # The sigmoid is applied by the loss and by Decisions, where it is stable in any precision.
         return keras.Model(backbone.input, keras.layers.Dense(outputs, dtype="float32")(x))
 
-    def _compile(self, network: keras.Model, images: int) -> None:
+    def _compile(self, network: keras.Model, images: int, loss: Callable[[Any, Any], Any]) -> None:
         rate = self.settings.learning_rate
         if self.settings.cosine_decay:
             steps = self.settings.epochs * -(-images // self.settings.batch_size)
             rate = keras.optimizers.schedules.CosineDecay(rate, steps)
-        network.compile(keras.optimizers.Adam(rate), known_cross_entropy)
+        network.compile(keras.optimizers.Adam(rate), loss)
         network.optimizer.build(network.trainable_variables)
 
     def fit(
@@ -141,7 +155,15 @@ class FinetuneLearner:
             behaviour("models/finetune", "models/batches", "encoders/convolutional"),
             study.finetune.model_dump() | study.decisions.model_dump() | {"seed": seed},
             [self.weights and self.weights.sha256, start and start.key],
-            [part.tolist() for part in (training.inputs, outputs, is_validation)],
+            [
+                part.tolist()
+                for part in (
+                    training.inputs,
+                    outputs,
+                    is_validation,
+                    training.targets.patient_outputs(),
+                )
+            ],
         )
         keras.utils.set_random_seed(seed)
         network = self._network(len(load_picture(training.inputs[0])), outputs.shape[1])
@@ -154,9 +176,14 @@ class FinetuneLearner:
 
     def _validate(self, network: keras.Model, validation: Dataset) -> tuple[Decisions, float]:
         """The decisions that suit the validation images, and their F2 there."""
-        scores, labels = _run(network, validation.inputs), validation.labels
-        decisions = fit_decisions(scores, labels, validation.targets, self.study.decisions)
-        return decisions, np.nan_to_num(micro_f2(labels, decisions.calls(scores)))
+        scores, labels, groups = (
+            _run(network, validation.inputs),
+            validation.labels,
+            validation.groups,
+        )
+        decisions = fit_decisions(scores, labels, groups, validation.targets, self.study.decisions)
+        counts = decisions.outcomes(scores, labels, groups).sum((0, 1))
+        return decisions, np.nan_to_num(f_scores(counts)["f2"])
 
     def _train(
         self,
@@ -168,7 +195,18 @@ class FinetuneLearner:
     ) -> None:
         """Leave `network` at its last or its best epoch, going on from `checkpoint` if it exists."""
         settings, epochs = self.settings, self.settings.epochs
-        self._compile(network, len(training))
+        outputs, is_by_patient = (
+            training.targets.to_outputs(training.labels),
+            training.targets.patient_outputs(),
+        )
+        bags = None
+        loss_of: Callable[[Any, Any], Any] = known_cross_entropy
+        if is_by_patient.any():
+            bags, loss_of = (
+                bags_of(training.groups, outputs[:, is_by_patient]),
+                patient_cross_entropy(is_by_patient),
+            )
+        self._compile(network, len(training), loss_of)
         variables = [*network.weights, *network.optimizer.variables]
         history: list[float] = []
         best = network.get_weights()
@@ -184,13 +222,14 @@ class FinetuneLearner:
             began = time.perf_counter()
             data = Batches(
                 training.inputs,
-                training.targets.to_outputs(training.labels),
+                outputs,
                 settings.batch_size,
                 settings.zoom,
                 settings.shift,
                 seed,
                 epoch,
                 self.threads,
+                bags,
             )
             loss = network.fit(data, shuffle=False, verbose=0).history["loss"][0]
             history.append(self._validate(network, validation)[1])

@@ -7,6 +7,8 @@ from scipy import sparse
 
 from deepreap.pairwise import EXACT_ROWS, landmark_rows, low_rank_map, positive_inverse, rbf
 
+_FOLDS = 10
+
 
 def _groups_by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
     """Row numbers as (groups, size) arrays, so that groups of one size are solved together."""
@@ -100,4 +102,41 @@ class KernelRidge:
                 blocks = np.eye(members.shape[1]) - projected[members] @ mapped[members].mT
             misses[members] = np.linalg.solve(blocks, residuals[members])
         predicted[rows] = targets - misses[: len(rows)]
+        return weights, predicted
+
+    def solve_for_means(
+        self,
+        rows: np.ndarray,
+        targets: np.ndarray,
+        groups: np.ndarray,
+        bags: np.ndarray,
+        penalty: float,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `solve`, where a target holds only for the mean prediction over each of `bags`.
+
+        The predictions for `rows` come from folds of whole groups.
+        """
+        source = self.kernel if self._is_exact else self._mapped
+        shares = (1 / np.bincount(bags)[bags]).astype(source.dtype)
+        averaging = sparse.csr_array((shares, (bags, rows)), (bags.max() + 1, len(source)))
+        first = np.unique(bags, return_index=True)[1]
+        means, wanted = averaging @ source, targets[first]
+
+        def fit(used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            if not self._is_exact:
+                slopes = positive_inverse(means[used].T @ means[used], penalty) @ (
+                    means[used].T @ wanted[used]
+                )
+                return self._whitening @ slopes, self._mapped @ slopes.astype(source.dtype)
+            of_bags = positive_inverse(averaging[used] @ means[used].T, penalty) @ wanted[used]
+            weights = averaging[used].T @ of_bags
+            if ties := self._ties:
+                weights -= ties.centring.T @ (ties.effects @ weights)
+            return weights, means[used].T @ of_bags
+
+        weights, predicted = fit(np.arange(len(first)))
+        folds = np.unique(groups, return_inverse=True)[1] % _FOLDS
+        for fold in np.unique(folds):
+            others, held = np.flatnonzero(folds[first] != fold), rows[folds == fold]
+            predicted[held] = fit(others)[1][held] if len(others) else 0
         return weights, predicted

@@ -43,7 +43,9 @@ def save_trained(folder: Path, trained: Trained, learner_name: str, learner: Lea
 def settings_of(folder: Path) -> dict[str, Any]:
     """The settings under which a saved model encodes photographs."""
     with opening(folder, "images") as description:
-        settings = {key: description[key] for key in ("learner", "preparation")}
+        # A model that does not mention light grounds was trained on pictures that kept theirs.
+        preparation = {"light_ground": False} | description["preparation"]
+        settings = {"learner": description["learner"], "preparation": preparation}
         if backbone := description.get("backbone"):
             settings["frozen"] = {"backbone": backbone["name"], "mirror": backbone["mirror"]}
     return settings

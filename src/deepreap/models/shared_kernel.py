@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deepreap.cohort.targets import Targets
+from deepreap.cohort.targets import Targets, bags_of
 from deepreap.models.decisions import fit_decisions
 from deepreap.models.kernel_model import KernelModel
 from deepreap.models.ridge import KernelRidge
@@ -64,17 +64,25 @@ class SharedKernel:
         offsets = np.nansum(outputs, 0) / np.maximum(known.sum(0), 1)
         weights = np.zeros((len(self._support), len(offsets)))
         left_out = np.tile(offsets, (len(outputs), 1))
-        # Outputs that are known for the same images share one solve.
-        patterns = [column.tobytes() for column in known.T]
+        # Outputs that are known in the same way, for the same images, share one solve.
+        patterns = list(zip(targets.patient_outputs(), map(bytes, known.T.copy()), strict=True))
         for pattern in dict.fromkeys(patterns):
             columns = np.flatnonzero([each == pattern for each in patterns])
             if len(rows := np.flatnonzero(known[:, columns[0]])):
-                centred = outputs[np.ix_(rows, columns)] - offsets[columns]
-                weights[:, columns], predicted = self._ridge.solve(
-                    rows, centred, self._groups[rows], self.penalty
+                centred, groups = (
+                    outputs[np.ix_(rows, columns)] - offsets[columns],
+                    self._groups[rows],
                 )
+                is_by_patient, _ = pattern
+                if is_by_patient:
+                    solved = self._ridge.solve_for_means(
+                        rows, centred, groups, bags_of(groups, centred), self.penalty
+                    )
+                else:
+                    solved = self._ridge.solve(rows, centred, groups, self.penalty)
+                weights[:, columns], predicted = solved
                 left_out[:, columns] += predicted
-        decisions = fit_decisions(left_out, labels, targets, self._decisions)
+        decisions = fit_decisions(left_out, labels, self._groups, targets, self._decisions)
         return KernelModel(
             self._centre,
             self._scale,

@@ -30,10 +30,11 @@ class TrainingEyes(NamedTuple):
     ) -> np.ndarray:
         """For each photograph, whether it shows an eye that was in training."""
         # The matcher needs scikit-learn, which plain scoring should not wait for.
-        from deepreap.cohort.same_eye import same_eye_pairs
+        from deepreap.cohort.same_eye import find_matches
 
         keypoints = list(map(keypoint_store(cache_dir).of, photographs))
-        pairs = same_eye_pairs(keypoints + np.split(self.keypoints, self.ends[:-1]), threads)
+        matches = find_matches(keypoints + np.split(self.keypoints, self.ends[:-1]), threads)
+        pairs = matches[matches[:, 2] == 0, :2]
         digests = np.array([*(photograph.digest for photograph in photographs), *self.digests])
         new, trained = np.split(join_groups([digests], pairs), [len(photographs)])
         return np.isin(new, trained)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from deepreap.io.sheets import find_column
+from deepreap.io.cells import find_column
 from deepreap.progress import announce
 from deepreap.seeds import generator
 from deepreap.settings import Settings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.dataset import Dataset, require_enough
+from deepreap.cohort.dataset import Dataset, require_both_outcomes, require_enough
 from deepreap.errors import UserError
 from deepreap.labelling.selection import own_strategy, select_in_rounds
 from deepreap.models.head import KernelRidgeHead
@@ -45,6 +45,7 @@ def fit_stage(
     """
     predictions = []
     for run, labels in progress(sets.items(), f"Training {stage}"):
+        require_both_outcomes(labels, test.targets)
         # A run and its control draw alike, so that they differ in their images alone.
         own_seed = integer_seed(seed, "additions" if start else stage, run)
         predictor = learner.fit(pick(labels), own_seed, start, unlabelled)

@@ -8,7 +8,7 @@ import pandas as pd
 from deepreap.cohort.dataset import Dataset, require_enough
 from deepreap.cohort.splits import group_folds, stratified_order
 from deepreap.evaluation.intervals import interval, resampled_scores
-from deepreap.metrics import outcomes, scores
+from deepreap.metrics import scores
 from deepreap.models.interface import Learner
 from deepreap.seeds import generator, integer_seed
 from deepreap.settings.images import Sweep
@@ -40,10 +40,9 @@ def sweep_fractions(
         for fraction in fractions:
             subset = training[rest[: round(fraction * len(training))]]
             predictor = learner.fit(subset, integer_seed(seed, "sweep", fold))
-            called = predictor.decisions.calls(predictor.scores(validation.inputs))
-            counts = pd.DataFrame(
-                outcomes(validation.labels, called).sum(1), columns=["tp", "fp", "fn"]
-            )
+            own_scores = predictor.scores(validation.inputs)
+            found = predictor.decisions.outcomes(own_scores, validation.labels, validation.groups)
+            counts = pd.DataFrame(found.sum(1), columns=["tp", "fp", "fn"])
             yield counts.assign(
                 fraction=fraction,
                 images=len(subset),

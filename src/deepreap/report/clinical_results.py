@@ -35,7 +35,7 @@ def clinical_results(
     predictions: pd.DataFrame, cohort: Cohort, settings: Report, seed: int
 ) -> dict[str, Any]:
     groups = cohort.photographs.group
-    scored = with_truth(predictions, cohort.labels, groups)
+    scored = with_truth(predictions, cohort.labels, groups, cohort.targets)
     levels = {"all": pd.Series("all", groups.index)}
     for name, values in [("site", cohort.photographs.site), *cohort.subgroups.items()]:
         if values.notna().any():

@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.inspection import photographs_in
 from deepreap.cohort.targets import Targets
+from deepreap.io.cells import is_number
 from deepreap.io.photograph import Photograph
-from deepreap.io.sheets import is_number
 from deepreap.models.head import KernelRidgeHead
 
 # A level that fewer patients share might name one of them.
@@ -42,11 +42,12 @@ def flow(data: Mapping[str, Any], analysed: int, split: pd.DataFrame) -> pd.Data
     parts = split.part.value_counts()
     rows = [
         ("Named in the sheet, with no file", data["named_without_file"]),
+        ("Other files, passed over", data["passed_over"]),
         ("Image files", data["files"]),
     ]
     rows += [
         (f"Left out: {kind}", data["excluded"].get(kind, 0))
-        for kind in ("unreadable", "conflicting", "ungradable")
+        for kind in dict.fromkeys(["unreadable", "conflicting", "ungradable", *data["excluded"]])
     ]
     rows += [
         ("Left out: for training, but of a test patient", analysed - len(split)),
@@ -106,6 +107,7 @@ def _counts(
     return {
         "labelled": len(labelled),
         "combinations": combinations,
+        "by_patient": [target.name for target in cohort.targets if target.by_patient],
         "eyes": labelled.eye.nunique(),
         "groups": labelled.group.nunique(),
         "repeats": labelled.eye.duplicated(keep=False).sum(),

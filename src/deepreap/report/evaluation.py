@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from deepreap.evaluation.assessment import Assessment
 from deepreap.io.files import write_json, write_table
+from deepreap.io.outputs import replacing_outputs
 from deepreap.report.clinical_figures import calibration_plots, discrimination_curves
 from deepreap.report.page import render
 from deepreap.report.results import Results, data_address
@@ -50,9 +51,11 @@ class Evaluation(Assessment):
         return render("evaluation.html", Results({}), evaluation=self, figures=figures)
 
     def save(self, folder: str | Path) -> None:
-        """Write the files of `deepreap evaluate`."""
-        folder = Path(folder).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
+        """Write the files of `deepreap evaluate`, in place of any earlier ones."""
+        with replacing_outputs(Path(folder).expanduser()) as scratch:
+            self.write(scratch)
+
+    def write(self, folder: Path) -> None:
         write_table(self.predictions, folder / "predictions.csv")
         save_table(self.measures, folder / "measures.csv")
         for name, drawing in self.figures().items():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from deepreap.cohort.targets import Targets
 from deepreap.evaluation.intervals import interval, mean_of_known, resampled_scores
 from deepreap.metrics import MEASURES, outcomes, scores
 from deepreap.report.published import PUBLISHED
@@ -21,16 +22,18 @@ class StageScores(NamedTuple):
 
 
 def score_stage(
-    predictions: pd.DataFrame, truth: pd.DataFrame, groups: np.ndarray, seed: int
+    predictions: pd.DataFrame, truth: pd.DataFrame, groups: np.ndarray, targets: Targets, seed: int
 ) -> StageScores:
     runs = pd.factorize(predictions.run)[0]
-    called = np.zeros((len(truth), runs.max() + 1, truth.shape[1]), int)
-    called[
-        truth.index.get_indexer(predictions.image),
+    places = (
         runs,
+        truth.index.get_indexer(predictions.image),
         truth.columns.get_indexer(predictions.label),
-    ] = predictions.predicted
-    counts = outcomes(truth.to_numpy()[:, None], called)
+    )
+    called, probabilities = np.zeros((2, runs.max() + 1, *truth.shape))
+    called[places], probabilities[places] = predictions.predicted, predictions.probability
+    scored = [targets.scored_labels(truth.to_numpy(), each, groups) for each in probabilities]
+    counts = outcomes(np.stack(scored, 1), called.swapaxes(0, 1))
     counts = np.concatenate([counts.sum(2, keepdims=True), counts], 2)
     measured = {name: mean_of_known(values, 0) for name, values in scores(counts.sum(0)).items()}
     return StageScores(measured, resampled_scores(counts, groups, seed))

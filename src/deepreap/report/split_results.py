@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from deepreap.cohort.cohort import Cohort
 from deepreap.report import image_figures, image_scores
 from deepreap.report.published import printed_overall
 
@@ -13,15 +14,16 @@ def stage_results(
     predictions: pd.DataFrame,
     sets: pd.DataFrame,
     labels: Mapping[str, pd.DataFrame],
-    groups: pd.Series,
+    cohort: Cohort,
     least_cases: int,
     is_vietai: bool,
     seed: int,
 ) -> dict[str, Any]:
     """Table I and the gains. `labels` holds those of `train`, of `test` and from `spread`ing."""
     training, truth = labels["train"], labels["test"]
+    groups = cohort.photographs.group[truth.index].to_numpy()
     stages = {
-        stage: image_scores.score_stage(own, truth, groups[truth.index].to_numpy(), seed)
+        stage: image_scores.score_stage(own, truth, groups, cohort.targets, seed)
         for stage, own in predictions.groupby("stage", sort=False)
     }
     known = pd.concat([training, labels["spread"].drop(training.index, errors="ignore")])

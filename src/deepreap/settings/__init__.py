@@ -87,8 +87,9 @@ class Settings(ReadingSettings):
 
     def check_for_a_run(self) -> None:
         """The checks that look at the disk, or at several settings."""
-        for key in ("images", "labels", "table", "weights_dir"):
-            if (path := getattr(self, key)) not in (None, DEMO) and not Path(path).exists():
+        paths = [(key, getattr(self, key)) for key in ("images", "table", "weights_dir")]
+        for key, path in paths + [("labels", each.sheet) for each in self.named_sheets()]:
+            if path not in (None, DEMO) and not Path(path).exists():
                 raise UserError(f"`{key}` names {path}, which does not exist.")
         if self.images and Path(self.images).resolve() == Path(self.outdir).resolve():
             raise UserError("`outdir` must not be the folder of the images.")

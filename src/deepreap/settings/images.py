@@ -25,6 +25,9 @@ FinetunedBackbone = Literal[CAN_BE_FINETUNED]  # type: ignore[valid-type]
 class Preparation(Section):
     size: int = setting(224, "The side of the square, in pixels.", ge=84, le=1036, multiple_of=14)
     crop: bool = setting(True, "Crop to the retina, where one is found.")
+    light_ground: bool = setting(
+        True, "Also crop one on a white or grey ground, and make that black."
+    )
 
 
 class Frozen(Section):
@@ -107,7 +110,9 @@ class Selection(Section):
 
 
 class Labelling(Section):
-    folder: FilePath | None = setting(None, "Ledgers and exported batches. null: OUTDIR/labelling.")
+    folder: FilePath | None = setting(
+        None, "Ledgers and the graders' batches. null: `labelling`, beside `outdir`."
+    )
     listed: Count = setting(1000, "The length of label_next.csv.")
     batch_size: Count = 100
 

@@ -1,9 +1,12 @@
 """Write a setting as a user would type it."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
+
+from deepreap.errors import UserError
 
 _LINE_WIDTH = 110
 
@@ -23,3 +26,11 @@ def setting_lines(name: str, value: Any, comment: str | None) -> list[str]:
         return [line]
     comment = "# " + " ".join(comment.split())
     return [f"{line} {comment}"] if len(line + comment) < _LINE_WIDTH else [comment, line]
+
+
+def doubt(cause: str, remedies: Mapping[str, Mapping[str, Any]]) -> UserError:
+    """An error for what the data leave open. Each remedy is when it applies, and the settings to paste."""
+    lines = [cause]
+    for condition, settings in remedies.items():
+        lines += [f"  {condition}, set:", *(f"    {as_yaml(*each)}" for each in settings.items())]
+    return UserError("\n".join(lines))

@@ -7,22 +7,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from deepreap.cohort.identifiers import find_patient_column, patient_ids, repeats_like_patients
 from deepreap.errors import UserError
 from deepreap.io import debrecen
-from deepreap.io.sheets import (
-    PATIENT_COLUMN,
+from deepreap.io.cells import (
     answers,
     find_column,
     is_missing,
+    is_number,
     numbers,
     numeric_share,
     plain,
+    words,
 )
 from deepreap.settings import Settings
+from deepreap.settings.writing import doubt
 
 MOST_CATEGORIES = 50
 _TARGET = re.compile(r"class|target|label|outcome|diagnosis|y")
-_IDENTIFIER = re.compile(r"(.* )?id|index|row|no\.?|#")
+_IDENTIFIER = re.compile(
+    r"(.* )?id|index|row|no\.?|#|((patient|first|last|full|given|family|sur) ?)?name"
+    r"|dob|birth ?(date|day)|date of birth"
+)
+_FEW_VALUES = 5
 
 # Each column that is used: its categories, or None if it holds numbers.
 Encoding = dict[str, list[str] | None]
@@ -96,17 +103,53 @@ def _target(cells: pd.Series, positive: Any) -> tuple[np.ndarray, list[str]]:
     return (values == names[1]).to_numpy(int), names
 
 
-def _encoding(cells: pd.DataFrame, notes: list[str]) -> Encoding:
+def _holds_numbers(given: pd.Series) -> bool:
+    """Also if many cells are such as `<5`. They must be reported, not turn numbers into categories."""
+    plain_numbers = given[given.map(is_number).astype(bool)]
+    has_bounds = given.str.fullmatch(r"[<>≤≥]=? ?[\d.,]+").any()
+    is_measured = plain_numbers.nunique() > _FEW_VALUES and len(plain_numbers) > 0.2 * len(given)
+    return numeric_share(given) > 0.8 or is_measured or (has_bounds and plain_numbers.nunique() > 2)
+
+
+def _identifies(name: str, given: pd.Series, patients: pd.Series | None) -> bool:
+    """Whether a column tells rows or patients apart, rather than describing them."""
+    if _IDENTIFIER.fullmatch(words(name)) or _IDENTIFIER.fullmatch(plain(name)):
+        return True
+    if numeric_share(given) > 0.8:
+        is_whole = given.str.fullmatch(r"\d+(\.0+)?").all()
+        # A table's own index has no name, and has gaps once rows were filtered out.
+        is_index = is_whole and given.is_unique and re.fullmatch(r"unnamed:? \d+", plain(name))
+        return bool(is_index) or (len(given) > 20 and (numbers(given).diff().iloc[1:] == 1).all())
+    if patients is None or _holds_numbers(given):
+        return False
+    values = given.map(plain)
+    is_fixed = values.groupby(patients).nunique().max() == 1
+    return bool(
+        is_fixed
+        and patients[given.index].groupby(values).nunique().median() <= 2 < values.nunique()
+    )
+
+
+def _encoding(cells: pd.DataFrame, patients: pd.Series | None, notes: list[str]) -> Encoding:
     encoding: Encoding = {}
     for name, column in cells.items():
         given = column[~is_missing(column)]
-        is_numeric = numeric_share(given) > 0.8
-        counts_rows = is_numeric and len(given) > 20 and (numbers(given).diff().iloc[1:] == 1).all()
-        categories = sorted(set(given.map(plain)))
+        is_numeric, categories = _holds_numbers(given), sorted(set(given.map(plain)))
         is_free_text = not is_numeric and len(categories) > min(MOST_CATEGORIES, len(given) / 2)
-        if given.empty or counts_rows or is_free_text or _IDENTIFIER.fullmatch(plain(name)):
+        if given.empty or is_free_text or _identifies(name, given, patients):
             notes.append(f"Column {name!r} is left out: it is empty, an identifier or free text.")
             continue
+        if (
+            not is_numeric
+            and patients is None
+            and len(categories) > 2 * _FEW_VALUES
+            and repeats_like_patients(column)
+        ):
+            raise doubt(
+                f"Each value of column {name!r} is shared by a few rows, as a patient's id would be. If it "
+                "is not one, take it out of the table: so few rows teach nothing about a value.",
+                {"If it holds patients": {"group_column": name}},
+            )
         encoding[name] = None if is_numeric else categories
         if not is_numeric:
             notes.append(
@@ -124,7 +167,7 @@ def _encoding(cells: pd.DataFrame, notes: list[str]) -> Encoding:
 def _patient_column(cells: pd.DataFrame, name: Any) -> str | None:
     if name is not None:
         return find_column(cells, name, "group_column")
-    return next((c for c in cells if PATIENT_COLUMN.fullmatch(plain(c)) or plain(c) == "id"), None)
+    return find_patient_column(cells, list(cells))
 
 
 def build_table(cells: pd.DataFrame, settings: Settings) -> Table:
@@ -139,9 +182,13 @@ def build_table(cells: pd.DataFrame, settings: Settings) -> Table:
     features, patients = cells.drop(columns=target), None
     if patient := _patient_column(features, settings.group_column):
         notes.append(f"Rows that share a value of {patient!r} share a fold.")
-        column = features.pop(patient)
-        patients = column.map(plain).mask(is_missing(column)).to_numpy()
-    encoding = _encoding(features, notes)
+        patients = patient_ids(features.pop(patient)).reindex(cells.index)
+        if patients.isna().any():
+            raise UserError(
+                f"Column {patient!r}, row {patients.index[patients.isna()][0]}: the patient is "
+                "missing, though other rows have theirs. Fill it in."
+            )
+    encoding = _encoding(features, patients, notes)
     x = encode(features, encoding)
     about: dict[str, Any] = {
         "target": target,
@@ -163,4 +210,6 @@ def build_table(cells: pd.DataFrame, settings: Settings) -> Table:
             f"{len(debrecen.COLUMNS)} features and this has {x.shape[1]}, or their values differ."
         )
     about |= {"columns": list(cells), "rows": int(keep.sum()), "positives": int(y[keep].sum())}
-    return Table(x[keep], y[keep], rows[keep], None if patients is None else patients[keep], about)
+    return Table(
+        x[keep], y[keep], rows[keep], None if patients is None else patients.to_numpy()[keep], about
+    )

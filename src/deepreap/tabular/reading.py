@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from deepreap.cache import file_digest
-from deepreap.io.sheets import plain
+from deepreap.io.cells import plain
 from deepreap.io.tables import read_feature_table
 from deepreap.progress import announce
 from deepreap.seeds import integer_seed

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from deepreap.io.listing import IMAGE_ENDINGS
 
@@ -27,8 +28,14 @@ _READINGS: tuple[Callable[[str], str], ...] = (
     str,
     _folded,
     lambda name: _without_ending(_folded(name)),
-    lambda name: _as_number(_without_ending(_folded(name))),
+    lambda name: _as_number(_without_ending(_folded(name))).replace(" ", "_"),
 )
+
+
+def _as_uploaded(name: str) -> str:
+    """Label Studio gives a file as an address, and puts eight hex digits before an uploaded one."""
+    path = unquote(name.rpartition("?d=")[2].partition("?")[0])
+    return re.sub(r"(^|/)[0-9a-f]{8}-(?=[^/]+$)", r"\1", path) if "/" in name else name
 
 
 def _tails(path: str) -> list[str]:
@@ -48,6 +55,9 @@ class ImageNames:
 
     def matches(self, name: str) -> list[str]:
         """The files that a name could mean. Folders in it that exist elsewhere only are ignored."""
+        return self._matches(name) or self._matches(_as_uploaded(name))
+
+    def _matches(self, name: str) -> list[str]:
         if name in self._files:
             return [name]
         for tail in _tails(name):
