@@ -81,6 +81,8 @@ def test_a_doubt_stops_and_its_setting_ends_it(read, columns, settings, remedy, 
         ({"g": "0 1 2 0 1 2 0 1 2 0"}, {"label_columns": "g == 1 or 2"}, "holds numbers"),
         ({"g": "0 1 2 0 1 2 0 1 2 0"}, {"label_columns": "g >= 1 and g < 2"}, "needs one number"),
         ({"g": "a b c a b c a b c a"}, {"grade_columns": "g"}, "order"),
+        ({"grade": "0 1 2 0 1 2 0 1 2 two"}, {}, "row 11: 'two'"),
+        ({"labels": "a b a b #REF! b a b a b"}, {}, "row 6: '#REF!'"),
         (
             {"g": "a b c a b c a b c a"},
             {"grade_columns": {"g": {"order": ["a", "b"]}}},

@@ -33,6 +33,7 @@ def respelled(table, rng):
             [("0", "1"), ("No", "yes"), ("FALSE", "TRUE"), ("-", "+"), ("0.0", "1.0")]
         )
         table[name] = table[name].map({"0": no, "1": yes})
+    table["grade"] = table.grade + rng.choice(["", ".0", "E+00"])
     table["patient"] = [rng.choice([each, each.zfill(4), f"{each}.0"]) for each in table.patient]
     table["file"] = table.file.map(
         rng.choice([str, str.upper, lambda f: f[:-4], "C:\\eyes\\{}".format])

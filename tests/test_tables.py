@@ -120,6 +120,11 @@ def test_what_tells_patients_apart_is_no_input(read):
         read(given.assign(patient_id=given.patient_id.mask(given.index == 4)).to_csv(index=False))
 
 
+def test_a_full_stop_makes_no_category_and_a_constant_remark_no_input(read):
+    data = read(table(sex=["f", "m", "F."] * 20, remarks="checked").to_csv(index=False))
+    assert (data.about["encoding"], data.x[:, 1].sum()) == ({"age": None, "sex": ["f", "m"]}, 40)
+
+
 def test_the_index_of_a_filtered_table_is_no_input(read):
     assert list(read(table()[::3].to_csv()).about["encoding"]) == ["age"]
 

@@ -44,6 +44,10 @@ class Table:
     about: dict[str, Any]
 
 
+def _category(cell: str) -> str:
+    return plain(cell).rstrip(".")
+
+
 def encode(cells: pd.DataFrame, encoding: Encoding) -> np.ndarray:
     """Numbers as they are, with NaN for empty cells, and one 0/1 column for each category."""
     parts, marks = [], dict[str, str]()
@@ -53,7 +57,10 @@ def encode(cells: pd.DataFrame, encoding: Encoding) -> np.ndarray:
             marks |= {mark: name for mark in ".," if column.str.contains(mark, regex=False).any()}
             parts.append(numbers(column).to_numpy()[:, None])
         else:
-            parts.append(column.map(plain).to_numpy()[:, None] == np.array(categories, object))
+            spelled = column.map(plain).where(
+                column.map(plain).isin(categories), column.map(_category)
+            )
+            parts.append(spelled.to_numpy()[:, None] == np.array(categories, object))
     if len(marks) == 2:
         raise UserError(
             f"Column {marks[',']!r} has commas in its numbers and {marks['.']!r} has points, so one "
@@ -134,10 +141,13 @@ def _encoding(cells: pd.DataFrame, patients: pd.Series | None, notes: list[str])
     encoding: Encoding = {}
     for name, column in cells.items():
         given = column[~is_missing(column)]
-        is_numeric, categories = _holds_numbers(given), sorted(set(given.map(plain)))
+        is_numeric, categories = _holds_numbers(given), sorted(set(given.map(_category)))
         is_free_text = not is_numeric and len(categories) > min(MOST_CATEGORIES, len(given) / 2)
-        if given.empty or is_free_text or _identifies(name, given, patients):
-            notes.append(f"Column {name!r} is left out: it is empty, an identifier or free text.")
+        is_constant = not is_numeric and len(categories) == 1 and len(given) == len(column)
+        if given.empty or is_constant or is_free_text or _identifies(name, given, patients):
+            notes.append(
+                f"Column {name!r} is left out: it is empty, constant, an identifier or free text."
+            )
             continue
         if (
             not is_numeric

@@ -15,6 +15,7 @@ from deepreap.cohort.reading.values import (
     Column,
     is_yes_no,
     require_no_hidden_codes,
+    require_no_stray_cell,
     whole_numbers,
 )
 from deepreap.io.cells import answers, numeric_share, plain, words
@@ -122,6 +123,7 @@ def _sort_column(column: Column, guess: Guess) -> bool:
     elif NAMES_COLUMN.fullmatch(words(name)) or stated.str.startswith('{"choices"').any():
         guess.names.append(name)
     elif is_named_as_grade or _is_on_a_scale(stated):
+        require_no_stray_cell(column)
         require_no_hidden_codes(column)
         raise _unclear(
             name, f"Column {name!r} holds {sorted(stated.unique())[:8]}, so it may be a grade."

@@ -132,6 +132,8 @@ class _Reader:
         self, kind: type[Classes], name: str, order: Sequence[str] | None = None
     ) -> None:
         column = self.column(name)
+        if not order:
+            values.require_no_stray_cell(column)
         if kind is Grade:
             values.require_no_hidden_codes(column)
         if not isinstance(self.graded.targets.get(name), kind):

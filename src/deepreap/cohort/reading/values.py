@@ -48,17 +48,40 @@ def _each(cells: pd.Series, meaning: Callable[[str], object]) -> pd.Series:
     return cells.map({cell: meaning(cell) for cell in cells.unique()})
 
 
+def _one_form(cell: str) -> str:
+    """`2`, `02`, `2.0` and `2E+00` are one number, and there are several dashes."""
+    if (
+        is_number(cell)
+        and (number := float(cell.replace(",", "."))).is_integer()
+        and not re.search(r",\d{3}$", cell)
+    ):
+        return str(int(number))
+    return "-" if cell in _DASHES else cell
+
+
+def require_no_stray_cell(column: Column) -> None:
+    """A spreadsheet's error, or a word in a column of numbers, is no value of its own."""
+    stated = column.stated
+    is_stray = stated.str.fullmatch(r"#[A-Z/0]+[!?]")
+    if numeric_share(stated) > 0.8:
+        is_stray |= ~_each(stated, is_number).astype(bool) & answers(stated).isna()
+    if len(stray := stated[is_stray]):
+        raise doubt(
+            f"Column {column.name!r}, row {stray.index[0]}: {stray.iloc[0]!r} is not like the others. "
+            "Mend the cell if it is a slip.",
+            {"If it means unknown": {"unknown_codes": [stray.iloc[0]]}},
+        )
+
+
 def sort_cells(cells: pd.Series, codes: Codes) -> Column:
     if cells.isna().any():
         raise UserError(
             f"Row {cells.index[cells.isna()][0]} has a value of {cells.name!r} for each eye, and nothing "
             "says which eye its image shows. Name a column that does in `eye_column`."
         )
-    keys = _each(
-        cells,
-        lambda cell: "-" if cell in _DASHES else id_key(cell) if is_number(cell) else plain(cell),
-    )
-    ungradable, unknown = ({id_key(code) for code in each or ()} for each in codes)
+    cells = _each(cells, _one_form).astype(str)
+    keys = _each(cells, plain)
+    ungradable, unknown = ({plain(_one_form(code)) for code in each or ()} for each in codes)
     is_ungradable = _each(
         keys, lambda key: key in ungradable or bool(UNGRADABLE_WORDS.fullmatch(key))
     ).astype(bool)
@@ -74,11 +97,11 @@ def sort_cells(cells: pd.Series, codes: Codes) -> Column:
 
 def whole_numbers(stated: pd.Series) -> list[int] | None:
     """The different values, if they are a few whole numbers."""
-    distinct = {id_key(cell) for cell in stated.unique()}
+    distinct = stated.unique()
     is_scale = 0 < len(distinct) <= _MOST_GRADES and all(
-        re.fullmatch(r"-?\d+(\.0+)?", each) for each in distinct
+        re.fullmatch(r"-?\d+", each) for each in distinct
     )
-    return sorted({int(float(each)) for each in distinct}) if is_scale else None
+    return sorted(map(int, distinct)) if is_scale else None
 
 
 def is_yes_no(stated: pd.Series) -> bool:
@@ -113,6 +136,7 @@ def require_no_hidden_codes(column: Column) -> None:
 def yes_no(column: Column) -> pd.Series:
     read = answers(column.stated)
     if len(stray := column.stated[read.isna()]):
+        require_no_stray_cell(column)
         require_no_hidden_codes(column)
         raise doubt(
             f"Column {column.name!r}, row {stray.index[0]}: {stray.iloc[0]!r} is not 0/1, yes/no or "
@@ -135,6 +159,7 @@ def names_in(cell: str) -> list[str]:
 
 def named_findings(column: Column) -> pd.DataFrame:
     """A column for each name in the cells. A filled cell denies the names that it leaves out."""
+    require_no_stray_cell(column)
     chosen = {
         name for cell in column.stated.unique() if cell.startswith("{") for name in names_in(cell)
     }
@@ -188,9 +213,7 @@ def by_rule(column: Column, sign: str, wanted: str) -> pd.Series:
 
 def single_values(column: Column) -> pd.Series:
     """Of a class or a grade, with one spelling for each value."""
-    values = _each(column.stated, lambda cell: id_key(cell) if is_number(cell) else cell).astype(
-        str
-    )
+    values = column.stated
     if len(several := values[values.str.contains(r'^\{"choices"|;')]):
         raise doubt(
             f"Column {column.name!r}, row {several.index[0]}: {several.iloc[0]!r} is more than one value.",
