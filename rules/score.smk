@@ -92,10 +92,13 @@ rule score_clinically:
             "Clinical measures, {design}",
             f"{IMAGES}/clinical/{{design}}",
             measures="measures.csv",
+            grades="grades.csv",
+            confusion="confusion.csv",
             subgroups="subgroups.csv",
             curves="curves.png",
             calibration="calibration.png",
         ),
+        predictions=f"{IMAGES}/clinical/{{design}}/predictions.csv",
     log:
         log_file("score_clinically/{design}"),
     benchmark:

@@ -85,6 +85,14 @@ def test_grades_classes_and_patients_labels_from_a_sheet_to_the_report(study, in
     assert (
         scored["any"] == sheet.patient[sheet.image.isin(full.image)].nunique() < scored["grade=0"]
     )
+    grades = read_table(images / "clinical/test/grades.csv")
+    assert list(grades.target + " by " + grades.by) == [
+        "grade by image",
+        "grade by eye",
+        "kind by image",
+        "kind by eye",
+    ]
+    assert "grade>=2" in scored
     assert "known only by patient" in (tmp_path / "results/report.html").read_text()
     model = deepreap.load(images / "model", cache_dir=inputs.cache, weights_dir=inputs.weights)
     again = model.predict([inputs.images / name for name in full.image.unique()])

@@ -22,6 +22,7 @@ from deepreap.source_code import files_behind
 INTERFACE = {
     "images/reading.csv": "image,patient,target,value",
     "images/groups.csv": "image,group",
+    "images/clinical/test/predictions.csv": "image,label,probability,predicted",
     "images/grouped/split.csv": "image,part",
     "images/grouped/training_sets.csv": "stage,run,image",
     "images/grouped/test_predictions.csv": "stage,run,image,label,probability,predicted",

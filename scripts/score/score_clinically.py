@@ -10,6 +10,7 @@ from deepreap.report.clinical_results import clinical_results
 
 def main(job: Job) -> None:
     predictions, cohort = read_table(job.input.predictions), load_cohort(job.input.cohort)
+    job.write({"predictions": predictions[["image", "label", "probability", "predicted"]]})
     write_for_print(
         job, clinical_results(predictions, cohort, job.settings.report, job.settings.seed)
     )

@@ -11,6 +11,7 @@ from deepreap.cohort.inspection import photographs_in
 from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
 from deepreap.evaluation.clinical import clinical_table, with_truth
+from deepreap.evaluation.grades import confusion_table, grade_table, with_cuts
 from deepreap.io.cells import find_column, plain
 from deepreap.metrics import micro_f2
 from deepreap.models.classifier import Classifier
@@ -21,6 +22,9 @@ from deepreap.progress import announce
 class Assessment:
     # A row for each label, with 95% intervals.
     measures: pd.DataFrame
+    # A row for each grade or class as a whole, and how often each of its values was taken for another.
+    grades: pd.DataFrame
+    confusion: pd.DataFrame
     # The rows of `predict`, and those of them that have a `truth` and a `group`.
     predictions: pd.DataFrame
     scored: pd.DataFrame
@@ -85,7 +89,9 @@ def assess(model: Classifier, cohort: Cohort, rename: Mapping[str, str]) -> Asse
         in_training = list(labels.index[was_trained_on])
         unseen = scored[~scored.group.isin(groups[was_trained_on])]
         if 0 < len(unseen) < len(scored):
-            measures_unseen = clinical_table(unseen, settings.report, settings.seed)
+            measures_unseen = clinical_table(
+                with_cuts(unseen, targets), settings.report, settings.seed
+            )
     summary = {
         "images": len(cohort),
         "patients": groups.nunique(),
@@ -93,5 +99,15 @@ def assess(model: Classifier, cohort: Cohort, rename: Mapping[str, str]) -> Asse
         "micro_f2": micro_f2(scored[["truth"]].to_numpy(), scored[["predicted"]].to_numpy()),
         "in_training": None if in_training is None else len(in_training),
     }
-    measures = clinical_table(scored, settings.report, settings.seed)
-    return Assessment(measures, predictions, scored, summary, in_training, measures_unseen)
+    measures = clinical_table(with_cuts(scored, targets), settings.report, settings.seed)
+    grades = grade_table(scored, targets, cohort.photographs, settings.seed)
+    return Assessment(
+        measures,
+        grades,
+        confusion_table(scored, targets),
+        predictions,
+        scored,
+        summary,
+        in_training,
+        measures_unseen,
+    )

@@ -15,6 +15,25 @@ _Z = 1.959964
 _RESAMPLES = 1000
 
 
+def weighted_ranking(
+    truth: np.ndarray, probability: np.ndarray, weights: np.ndarray
+) -> dict[str, np.ndarray]:
+    """AUROC and average precision, for each row of `weights`."""
+    order = np.argsort(-probability, kind="stable")
+    ties = np.flatnonzero(np.diff(probability[order], prepend=np.inf))
+    positives, negatives = (
+        np.add.reduceat((weights * (truth == t))[:, order], ties, axis=1) for t in (1, 0)
+    )
+    found, alarms = positives.cumsum(1), negatives.cumsum(1)
+    all_positives, all_negatives = found[:, -1], alarms[:, -1]
+    return {
+        "auroc": ratio((negatives * (found - positives / 2)).sum(1), all_positives * all_negatives),
+        "average_precision": ratio(
+            np.nansum(positives * ratio(found, found + alarms), 1), all_positives
+        ),
+    }
+
+
 def weighted_measures(
     truth: np.ndarray, probability: np.ndarray, predicted: np.ndarray, weights: np.ndarray
 ) -> dict[str, np.ndarray]:
@@ -22,17 +41,9 @@ def weighted_measures(
     tp, fp, fn, tn = (
         weights @ ((truth == t) & (predicted == p)) for t, p in ((1, 1), (0, 1), (1, 0), (0, 0))
     )
-    order = np.argsort(-probability, kind="stable")
-    ties = np.flatnonzero(np.diff(probability[order], prepend=np.inf))
-    positives, negatives = (
-        np.add.reduceat((weights * (truth == t))[:, order], ties, axis=1) for t in (1, 0)
-    )
-    found, alarms = positives.cumsum(1), negatives.cumsum(1)
     odds = logit(probability.clip(1e-6, 1 - 1e-6))
     has_line = 0 < truth.sum() < len(truth) and np.ptp(odds) > 0
-    return {
-        "auroc": ratio((negatives * (found - positives / 2)).sum(1), (tp + fn) * (fp + tn)),
-        "average_precision": ratio(np.nansum(positives * ratio(found, found + alarms), 1), tp + fn),
+    return weighted_ranking(truth, probability, weights) | {
         "sensitivity": ratio(tp, tp + fn),
         "specificity": ratio(tn, tn + fp),
         "ppv": ratio(tp, tp + fp),

@@ -20,6 +20,9 @@ _TEXT_COLUMNS: tuple[str, ...] = (
     "site",
     "split",
     "reason",
+    "target",
+    "true",
+    "called",
 )
 _TEXT_COLUMNS += ("patient_in_name", "problem", "subgroup", "level")
 

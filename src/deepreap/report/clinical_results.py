@@ -6,6 +6,7 @@ import pandas as pd
 
 from deepreap.cohort.cohort import Cohort
 from deepreap.evaluation.clinical import clinical_table, with_truth
+from deepreap.evaluation.grades import confusion_table, grade_table, with_cuts
 from deepreap.evaluation.intervals import interval, resampled_scores
 from deepreap.metrics import MEASURES, outcomes, scores
 from deepreap.report.clinical_figures import calibration_plots, discrimination_curves
@@ -42,7 +43,9 @@ def clinical_results(
             levels[name] = shareable_levels(values, groups)
     by_level = {name: scores_by_level(scored, values, seed) for name, values in levels.items()}
     return {
-        "measures": clinical_table(scored, settings, seed),
+        "measures": clinical_table(with_cuts(scored, cohort.targets), settings, seed),
+        "grades": grade_table(scored, cohort.targets, cohort.photographs, seed),
+        "confusion": confusion_table(scored, cohort.targets),
         "subgroups": pd.concat(by_level, names=["subgroup"]).reset_index("subgroup"),
         "curves": discrimination_curves(scored),
         "calibration": calibration_plots(scored),

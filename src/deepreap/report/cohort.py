@@ -107,6 +107,7 @@ def _counts(
     return {
         "labelled": len(labelled),
         "combinations": combinations,
+        "kinds": sorted({target.kind for target in cohort.targets}),
         "by_patient": [target.name for target in cohort.targets if target.by_patient],
         "eyes": labelled.eye.nunique(),
         "groups": labelled.group.nunique(),

@@ -44,7 +44,10 @@ class Evaluation(Assessment):
 
     def __repr__(self) -> str:
         shown = self.measures.filter(regex="^(label|positives|auroc|sensitivity|specificity)")
-        return "\n".join([for_reading(shown).to_string(index=False), *self.sentences()])
+        tables = [
+            for_reading(each).to_string(index=False) for each in (self.grades, shown) if len(each)
+        ]
+        return "\n".join([*tables, *self.sentences()])
 
     def _repr_html_(self) -> str:
         figures = {name: data_address(as_png(each)) for name, each in self.figures().items()}
@@ -58,6 +61,9 @@ class Evaluation(Assessment):
     def write(self, folder: Path) -> None:
         write_table(self.predictions, folder / "predictions.csv")
         save_table(self.measures, folder / "measures.csv")
+        if len(self.grades):
+            save_table(self.grades, folder / "grades.csv")
+            save_table(self.confusion, folder / "confusion.csv")
         for name, drawing in self.figures().items():
             save_figure(drawing, folder / f"{name}.png")
         write_json(self.summary, folder / "summary.json")

@@ -97,6 +97,16 @@ def _effect_of_repeats(splits: Mapping[str, SplitResults], leak: float) -> str:
     )
 
 
+def grade_findings(grades: pd.DataFrame) -> list[str]:
+    """F2 takes each value as a label of its own, which says little of a grade. So these come first."""
+    return [
+        f"For {row.target}, the saved model agrees with the test labels at a kappa of "
+        f"{with_interval(estimate(row, 'kappa'))} by {row.by}, with a macro AUROC of "
+        f"{with_interval(estimate(row, 'macro_auroc'))}."
+        for _, row in grades.iterrows()
+    ]
+
+
 def image_findings(
     splits: Mapping[str, SplitResults], counts: Mapping[str, Any], settings: Settings
 ) -> list[str]:

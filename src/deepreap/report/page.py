@@ -63,7 +63,8 @@ def image_section(
         "weights_sha256": results.record("weights")["sha256"]
         if plan.is_pretrained
         else "random weights",
-        "findings": findings.image_findings(by_split, counts, settings),
+        "findings": findings.grade_findings(results.table("test_grades"))
+        + findings.image_findings(by_split, counts, settings),
         "claims": claims,
     }
 
