@@ -10,7 +10,8 @@ image_column: null # One column, or two for left and right. null: found from the
 label_columns: null # Findings: columns, rules such as "DR_ICDR >= 2", or {name: rule}.
 grade_columns: null # Ordered grades: columns, or {column: {order, ungradable, unknown}}.
 class_column: null # One class for each image. If none of these three is set, the targets are looked for.
-blank_means_absent: false # true, or some columns: an empty cell says that the finding is absent.
+# true, or some columns: an empty cell means absent. false: unknown. null: that, or ask.
+blank_means_absent: null
 ungradable_codes: null # Values, such as [5], that mean ungradable.
 unknown_codes: null # Values, such as [-1], that mean unknown.
 patient_labels: null # Targets that are known only by patient. null: found in sheets that name both eyes.

@@ -866,8 +866,9 @@ properties:
         type: string
       type: array
     - type: 'null'
-    default: false
-    description: 'true, or some columns: an empty cell says that the finding is absent.'
+    default: null
+    description: 'true, or some columns: an empty cell means absent. false: unknown.
+      null: that, or ask.'
     title: Blank Means Absent
   ungradable_codes:
     anyOf:

@@ -32,6 +32,13 @@ def remedies(error):
     ("columns", "settings", "remedy", "expected"),
     [
         ({"DR": "1 . 1 . 1 . 1 . 1 ."}, {}, "blank_means_absent", "1 0 1 0 1 0 1 0 1 0"),
+        ({"labels": "a . b . a . b . a ."}, {}, "blank_means_absent", "1 0 0 0 1 0 0 0 1 0"),
+        (
+            {"g": "0 1 2 3 4 7 8 9 0 1"},
+            {"label_columns": "g >= 2"},
+            "unknown_codes",
+            "0 0 1 1 1 . . . 0 0",
+        ),
         ({"DR": "x . x . x . x . x ."}, {}, "blank_means_absent", "1 0 1 0 1 0 1 0 1 0"),
         ({"DR": "1 0 -1 0 1 0 1 0 -1 0"}, {}, "unknown_codes", "1 0 . 0 1 0 1 0 . 0"),
         (
@@ -81,6 +88,9 @@ def test_a_doubt_stops_and_its_setting_ends_it(read, columns, settings, remedy, 
         ({"g": "0 1 2 0 1 2 0 1 2 0"}, {"label_columns": "g == 1 or 2"}, "holds numbers"),
         ({"g": "0 1 2 0 1 2 0 1 2 0"}, {"label_columns": "g >= 1 and g < 2"}, "needs one number"),
         ({"g": "a b c a b c a b c a"}, {"grade_columns": "g"}, "order"),
+        ({"DR": HALF, "pid": " ".join(["120000000000", "121000000000"] * 5)}, {}, "rounded"),
+        ({"DR": HALF, "AMD": "0 1 0.5 0 1 0.5 0 1 0 1"}, {}, "'AMD' holds"),
+        ({"g": "a b c a b c a b c a"}, {"label_columns": "g == a|bb"}, "holds 'bb'"),
         ({"grade": "0 1 2 0 1 2 0 1 2 two"}, {}, "row 11: 'two'"),
         ({"labels": "a b a b #REF! b a b a b"}, {}, "row 6: '#REF!'"),
         (

@@ -241,7 +241,15 @@ def test_a_counter_is_never_taken_for_the_names_beside_paths(read):
     text = "id,path,DR\n1,/gone/x2.jpg,1\n2,/gone/x1.jpg,0\n"
     with pytest.raises(UserError, match="No column"):
         read(text, ["1.jpg", "2.jpg"])
+    with pytest.raises(UserError, match="No column"):
+        read("no,image,DR\n1,101,1\n2,102,0\n", ["1.jpg", "2.jpg"])
     assert shown(read(text.replace("x", ""), ["1.jpg", "2.jpg"]).cohort.values.DR) == "0 1"
+
+
+def test_a_column_for_one_eye_says_nothing_of_the_other(read):
+    cohort = read("OS,OD,left scar,DROS,DROD\na1,b2,1,0,1\nc3,d4,0,1,1\n").cohort
+    assert (shown(cohort.values["left scar"]), shown(cohort.values.DR)) == ("1 . 0 .", "0 1 1 1")
+    assert not any(target.by_patient for target in cohort.targets)
 
 
 def test_a_list_without_a_header_loses_no_row(read):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import pandas as pd
 
 from deepreap.errors import UserError
 from deepreap.io.cells import answers, is_missing, plain, words
+from deepreap.io.limits import MAX_IMAGES
 from deepreap.settings.writing import doubt
 
 _NUMBER = r" ?(id|identifier|no|nr|num|number|code|key|#)"
@@ -15,13 +17,16 @@ _PATIENT_ID = re.compile(rf"{_PERSON}({_NUMBER})?|(id|no) {_PERSON}|p ?id|(mrn|n
 # These may as well count rows or visits, so their values must repeat.
 _SOME_ID = re.compile(rf"id|(case|record|medical record|chart|hospital|study){_NUMBER}|case")
 _PATIENT_NAME = re.compile(rf"({_PERSON}( s)? |full )?name")
-_ROUNDED = r"\d([.,]\d+)?e\+\d+"
+_ROUNDED = r"\d([.,]\d+e\+?|e\+)\d+"
+# What such an id becomes when it is shown as a plain number again.
+_ROUNDED_IN_FULL = r"\d{3,}0{6}(\.0)?"
 # More photographs than this under one value suggest a clinic or a camera, not a patient.
 _MOST_OF_ONE_PATIENT = 12
 _LEAST_PATIENTS = 5
 
 
-def id_key(identifier: object) -> str:
+@lru_cache(maxsize=MAX_IMAGES)
+def id_key(identifier: str) -> str:
     """The same for spellings of one id that differ in case, spacing, padding with zeros or `.0`."""
     text = re.sub(r"^(\d+)[.,]0+$", r"\1", plain(identifier).lstrip("#' "))
     return re.sub(r"(?<![\d.])0+(?=\d)", "", text)
@@ -34,7 +39,12 @@ def one_spelling(cells: pd.Series) -> pd.Series:
 
 
 def patient_ids(cells: pd.Series) -> pd.Series:
-    if len(rounded := cells[cells.str.fullmatch(_ROUNDED, case=False)]):
+    is_round = cells.str.fullmatch(_ROUNDED_IN_FULL)
+    if len(
+        rounded := cells[
+            cells.str.fullmatch(_ROUNDED, case=False) | (is_round & (is_round.mean() > 0.5))
+        ]
+    ):
         raise UserError(
             f"Column {cells.name!r}, row {rounded.index[0]}: a spreadsheet has rounded this id to "
             f"{rounded.iloc[0]}, which would merge patients. Export the ids again as text, or name "

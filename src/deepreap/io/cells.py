@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ _YES = ("1", "yes", "y", "true", "t", "present", "positive", "pos")
 _NO = ("0", "no", "n", "false", "f", "absent", "negative", "neg")
 ANSWERS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_MEANT_AS_NUMBER = re.compile(r"[+\-−]?[\d.,][\d\s.,']*(e[+-]?\d+|%)?", re.IGNORECASE)
 
 
 def plain(name: object) -> str:
@@ -26,6 +27,11 @@ def words(name: str) -> str:
     return plain(re.sub(r"[^\w#]+", " ", parted).replace("#", " # "))
 
 
+def for_each(cells: pd.Series, meaning: Callable[[str], object]) -> pd.Series:
+    """As `map`, but once for each different cell: a column may have very many cells, and few values."""
+    return cells.map({cell: meaning(cell) for cell in cells.dropna().unique()})
+
+
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
@@ -33,7 +39,7 @@ def is_number(cell: str) -> bool:
 def numeric_share(cells: pd.Series) -> float:
     """The share of cells that are meant as numbers, including forms that `numbers` refuses."""
     return float(
-        cells.str.fullmatch(r"[+\-−]?[\d.,][\d\s.,']*(e[+-]?\d+|%)?", case=False).sum()
+        for_each(cells, lambda cell: bool(_MEANT_AS_NUMBER.fullmatch(cell))).sum()
         / max(len(cells), 1)
     )
 
@@ -44,7 +50,9 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 def answers(cells: pd.Series) -> pd.Series:
     """Yes as 1, no as 0, and anything else as NaN."""
-    return cells.str.casefold().str.replace(r"[.,]0+$", "", regex=True).map(ANSWERS).astype(float)
+    return for_each(
+        cells, lambda cell: ANSWERS.get(re.sub(r"[.,]0+$", "", cell.casefold()))
+    ).astype(float)
 
 
 def find_column(columns: Iterable[str], name: object, setting: str) -> str:

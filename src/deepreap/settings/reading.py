@@ -59,7 +59,8 @@ class ReadingSettings(Section):
         None, "One class for each image. If none of these three is set, the targets are looked for."
     )
     blank_means_absent: bool | Columns = setting(
-        False, "true, or some columns: an empty cell says that the finding is absent."
+        None,
+        "true, or some columns: an empty cell means absent. false: unknown. null: that, or ask.",
     )
     ungradable_codes: Values | None = setting(None, "Values, such as [5], that mean ungradable.")
     unknown_codes: Values | None = setting(None, "Values, such as [-1], that mean unknown.")

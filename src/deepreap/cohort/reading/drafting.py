@@ -232,7 +232,7 @@ def read_draft(listing: Listing, settings: ReadingSettings, batches: Sequence[st
     roles = (
         rows.roles
         | graded.roles
-        | {column: f"one eye's {pair!r}" for column, pair in rows.paired.items()}
+        | {column: f"one eye's {pair!r}" for column, pair in rows.paired.items() if column != pair}
     )
     return Draft(
         cohort,

@@ -29,7 +29,8 @@ _BACKGROUND = re.compile(
     r"unnamed \d+)( (id|no|number|name|#))?"
 )
 QUALITY = re.compile(
-    r"\b(quality|clarity|art[ie]facts?|focus|illumination|field definition|image field)\b"
+    r"\b(quality|clarity|art[ie]facts?|focus|illumination|field definition|image field|"
+    r"(un)?usable|(un)?readable|(in)?adequate|blur(ry|red)?|(good|bad|poor) (image|photo))\b"
 )
 NAMES_COLUMN = re.compile(
     r"labels?|diagnos[ie]s|findings?|class(es)?|category|diseases?|tags?|conditions?|choices?"
@@ -66,15 +67,28 @@ def _is_on_a_scale(stated: pd.Series) -> bool:
     return numeric_share(stated) < 0.5 and 2 < len(distinct) <= 8 and bool(natural_order(distinct))
 
 
+def _is_a_split(stated: pd.Series) -> bool:
+    return len(stated) > 0 and set(map(plain, stated.unique())) <= set(PARTS)
+
+
+def _is_mostly_yes_no(stated: pd.Series) -> bool:
+    """Such as 0 and 1, with 0.5 for a doubt."""
+    read = answers(stated)
+    return read.nunique() == 2 and read.notna().mean() > 0.5 and stated.nunique() <= 4
+
+
 def looks_like(column: Column) -> str | None:
     """What an unused column might be, and the setting that would use it."""
     name, stated = words(column.name), column.stated
     if QUALITY.search(name):
         return "it looks like image quality; see `quality_column`"
-    if len(stated) and set(map(plain, stated.unique())) <= set(PARTS):
+    if _is_a_split(stated):
         return "it looks like a split; see `split_column`"
     if not is_background(name) and len(stated) and not is_yes_no(stated) and _is_on_a_scale(stated):
         return "it looks like a grade; see `grade_columns`"
+    if not is_background(name) and stated.nunique() == 2 < len(stated) and not is_yes_no(stated):
+        rule = f"{column.name} == {stated.iloc[0]}"
+        return f"if it is a finding, `label_columns` takes a rule such as '{rule}'"
     return None
 
 
@@ -122,7 +136,7 @@ def _sort_column(column: Column, guess: Guess) -> bool:
         guess.findings.append(name)
     elif NAMES_COLUMN.fullmatch(words(name)) or stated.str.startswith('{"choices"').any():
         guess.names.append(name)
-    elif is_named_as_grade or _is_on_a_scale(stated):
+    elif is_named_as_grade or _is_on_a_scale(stated) or _is_mostly_yes_no(stated):
         require_no_stray_cell(column)
         require_no_hidden_codes(column)
         raise _unclear(
@@ -160,7 +174,7 @@ def guess_targets(columns: Sequence[Column]) -> Guess:
             continue
         if column.stated.empty:
             empty.append(column)
-        elif not _sort_column(column, guess) and not looks_like(column):
+        elif not _sort_column(column, guess) and not _is_a_split(column.stated):
             unexplained.append(column.name)
     _require_no_rivals(guess)
     findings = {each.name: answers(each.stated) for each in columns if each.name in guess.findings}

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from deepreap.io.listing import IMAGE_ENDINGS
@@ -47,11 +46,18 @@ class ImageNames:
     def __init__(self, files: Sequence[str]) -> None:
         self._files = set(files)
         self._folders = {part for file in files for part in _folded(file).split("/")[:-1]}
-        self._indexes: list[dict[str, list[str]]] = [defaultdict(list) for _ in _READINGS]
-        for file in files:
-            for tail in _tails(file):
-                for reading, index in zip(_READINGS, self._indexes, strict=True):
+        self._in_order = files
+        self._name_counts = Counter(file.rpartition("/")[2] for file in files)
+        self._indexes: dict[Callable[[str], str], dict[str, list[str]]] = {}
+
+    def _index(self, reading: Callable[[str], str]) -> dict[str, list[str]]:
+        """Made when first needed, since most sheets never need the looser readings."""
+        if reading not in self._indexes:
+            index = self._indexes[reading] = defaultdict(list)
+            for file in self._in_order:
+                for tail in _tails(file):
                     index[reading(tail)].append(file)
+        return self._indexes[reading]
 
     def matches(self, name: str) -> list[str]:
         """The files that a name could mean. Folders in it that exist elsewhere only are ignored."""
@@ -61,8 +67,8 @@ class ImageNames:
         if name in self._files:
             return [name]
         for tail in _tails(name):
-            for reading, index in zip(_READINGS, self._indexes, strict=True):
-                if found := index.get(reading(tail)):
+            for reading in _READINGS:
+                if found := self._index(reading).get(reading(tail)):
                     return [file for file in found if not self._elsewhere(name, tail, file)]
         return []
 
@@ -75,5 +81,5 @@ class ImageNames:
 
     def short_name(self, file: str) -> str:
         """The file's name, with its folders only if another file shares it."""
-        name = PurePosixPath(file).name
-        return name if len(self._indexes[0][name]) == 1 else file
+        name = file.rpartition("/")[2]
+        return name if self._name_counts[name] == 1 else file

@@ -42,10 +42,13 @@ def files_of_patients(files: pd.DataFrame) -> Finder:
 
 def _guess(sheet: pd.DataFrame, names: ImageNames) -> list[str]:
     sample = sheet.iloc[:: len(sheet) // _SAMPLED_ROWS + 1]
-    # A counter or an id can match numbered files by chance, so it never beats a column of paths.
+    # A counter or an id can match numbered files by chance. It never beats a column of paths, nor
+    # one that is named for the images.
     has_paths = any(sample[column].map(is_path).mean() > 0.5 for column in sheet)
     bare = {column for column in sheet if sample[column].str.fullmatch(r"[\d.]*").all()}
-    candidates = [column for column in sheet if not (has_paths and column in bare)]
+    named = [column for column in sheet if _NAMED_FOR_IMAGES.fullmatch(words(column))]
+    barred = bare if has_paths else bare - set(named) if named else set()
+    candidates = [column for column in sheet if column not in barred]
     found = {c: [names.matches(cell) for cell in sample[c] if cell] for c in candidates}
     distinct = {c: len({tuple(files) for files in found[c] if files}) for c in candidates}
     if (most := max(distinct.values())) == 0:
@@ -55,8 +58,6 @@ def _guess(sheet: pd.DataFrame, names: ImageNames) -> list[str]:
     for pair in sided_pairs(c for c in candidates if distinct[c] > 0.2 * most).values():
         if set(likely) <= set(pair.values()):
             return [pair["left"], pair["right"]]
-    if named := [column for column in likely if _NAMED_FOR_IMAGES.fullmatch(words(column))]:
-        likely = named if len(named) == 1 and set(likely) <= bare else likely
     best = [
         column for column in likely if distinct[column] == max(map(distinct.__getitem__, likely))
     ]
@@ -64,7 +65,8 @@ def _guess(sheet: pd.DataFrame, names: ImageNames) -> list[str]:
     if len(likely) > 1 and (have_rivals or sheet[best[0]].duplicated().any()):
         raise doubt(
             f"The images could be named by any of the columns {likely}, so `image_column` must say.",
-            {f"For {column!r}": {"image_column": column} for column in likely},
+            {f"For {column!r}": {"image_column": column} for column in likely}
+            | {"If each row has several photographs": {"image_column": likely}},
         )
     return [min(best, key=lambda column: sheet[column].str.len().sum())]
 

@@ -15,7 +15,7 @@ from deepreap.cohort.reading.linking import (
     is_path,
     link_rows,
 )
-from deepreap.cohort.reading.sides import own_eye, sided_pairs
+from deepreap.cohort.reading.sides import lone_sides, own_eye, sided_pairs
 from deepreap.errors import UserError
 from deepreap.io import label_studio
 from deepreap.io.cells import answers, is_number, plain, words
@@ -163,6 +163,13 @@ def read_rows(
         if name not in of_files
     }
     paired = {column: name for name in merged for column in pairs[name].values()}
+    if len(columns) > 1 or are_patients:
+        # A column for one eye says nothing of the other.
+        for column, side in lone_sides(
+            c for c in cells if c not in side_of_column and c not in columns
+        ).items():
+            cells[column] = cells[column].where(links.side == side, "unknown")
+            paired[column] = column
     # A column that has the pair's name already is the patient's, not the eye's.
     cells = cells.rename(columns={name: f"patient {name}" for name in merged})
     roles |= {column: "file names" for name in of_files for column in pairs[name].values()}
@@ -170,7 +177,9 @@ def read_rows(
     roles |= {column: _ROLES.get(fact, f"the {fact}") for fact, column in of_facts.items()}
     guessed: dict[str, str | list[str]] = {FACTS[fact]: column for fact, column in of_facts.items()}
     guessed["image_column"] = columns if len(columns) > 1 else columns[0]
-    cells = cells.drop(columns=list(paired)).assign(**merged)
+    cells = cells.drop(
+        columns=[column for column, name in paired.items() if name in merged]
+    ).assign(**merged)
     return Rows(cells, links, roles, paired, guessed, bool(of_files) or are_patients, problems)
 
 

@@ -28,7 +28,7 @@ def side_in_file_name(file: str) -> str | None:
 
 def _readings(column: str) -> list[tuple[str, str]]:
     """Each way to take a column's name as a side, with what is left of the name."""
-    text = re.sub(r"(?<=[a-z])(?=(OD|OS|L|R)$)", "_", column)
+    text = re.sub(r"(?<=[a-z])(?=[LR]$)|(?<=[a-zA-Z])(?=O[DS]$)", "_", column)
     return [
         (
             _SIDE_OF_WORD[(found[1] or found[2]).lower()],
@@ -49,6 +49,12 @@ def sided_pairs(columns: Iterable[str]) -> dict[str, dict[str, str]]:
             name = names.setdefault(words(rest), rest or "labels")
             pairs.setdefault(name, {})[side] = column
     return {name: pair for name, pair in pairs.items() if len(set(pair.values())) == 2}
+
+
+def lone_sides(columns: Iterable[str]) -> dict[str, str]:
+    """The side of each column whose name has left or right as a word of its own."""
+    named = {column: {"left", "right"} & set(words(column).split()) for column in columns}
+    return {column: sides.pop() for column, sides in named.items() if len(sides) == 1}
 
 
 def own_eye(cells: pd.DataFrame, pair: dict[str, str], sides: pd.Series) -> pd.Series:

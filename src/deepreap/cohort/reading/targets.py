@@ -12,13 +12,14 @@ from deepreap.cohort.reading import values
 from deepreap.cohort.reading.guessing import NAMES_COLUMN, QUALITY, guess_targets, looks_like
 from deepreap.cohort.reading.rows import Rows
 from deepreap.cohort.reading.values import Codes, Column, sort_cells
-from deepreap.cohort.targets import Classes, Finding, Grade, Target
+from deepreap.cohort.targets import Classes, Finding, Grade, Target, Targets
 from deepreap.errors import UserError
 from deepreap.io.cells import answers, find_column, is_missing, numeric_share, plain, words
 from deepreap.io.limits import MAX_LABELS
 from deepreap.settings.reading import ReadingSettings, Scale, listed
 from deepreap.settings.writing import doubt
 
+_MANY_BLANKS, _FEW_NEGATIVES = 5, 0.1
 _GRADABLE_COLUMN = re.compile(r"\b(un|non |not |non)?grade?ab(le|ility)\b")
 
 
@@ -59,6 +60,31 @@ def codes_of(name: str, settings: ReadingSettings, paired: dict[str, str]) -> Co
     return Codes(ungradable or [] if own.order else ungradable, unknown)
 
 
+def _require_blanks_are_unknown(column: Column, table: pd.DataFrame, is_declared: bool) -> None:
+    """People often mark only what is present. `table` has the findings that were read from `column`."""
+    stated = table.dropna(how="all")
+    if stated.empty or not column.is_blank.any():
+        return
+    is_healthy = stated.loc[:, Targets.findings(stated).pathologies()].sum(axis=1) == 0
+    remedies = {"If an empty cell means that the finding is absent": {"blank_means_absent": True}}
+    if stated.eq(1).all(axis=None):
+        amount = "no"
+    elif (
+        not is_declared
+        and column.is_blank.sum() >= _MANY_BLANKS
+        and is_healthy.mean() < _FEW_NEGATIVES
+    ):
+        amount = "hardly any"
+        remedies["If it means that the image was not graded"] = {"blank_means_absent": False}
+    else:
+        return
+    raise doubt(
+        f"Column {column.name!r} has positive cells and empty ones, but {amount} negative ones. An "
+        "empty cell is read as unknown, so the model would not learn what an eye without it looks like.",
+        remedies,
+    )
+
+
 class _Reader:
     def __init__(self, rows: Rows, settings: ReadingSettings) -> None:
         self.rows, self.settings = rows, settings
@@ -68,7 +94,7 @@ class _Reader:
 
     def find(self, name: str, setting: str) -> str:
         """Either column of a pair for the two eyes stands for the pair."""
-        found = find_column([*self.rows.cells, *self.rows.paired], name, setting)
+        found = find_column(dict.fromkeys([*self.rows.cells, *self.rows.paired]), name, setting)
         return self.rows.paired.get(found, found)
 
     def column(self, name: str) -> Column:
@@ -112,17 +138,8 @@ class _Reader:
         table = table.reindex(column.is_blank.index)
         if self._blank_is_absent(column):
             table[column.is_blank] = 0.0
-        elif (
-            column.is_blank.any()
-            and len(table.columns)
-            and (table.nunique() == 1).all()
-            and table.eq(1).any(axis=None)
-        ):
-            raise doubt(
-                f"Column {column.name!r} has positive cells and empty ones, but no negative one. An "
-                "empty cell is read as unknown, so nothing could be learned.",
-                {"If an empty cell means that the finding is absent": {"blank_means_absent": True}},
-            )
+        else:
+            _require_blanks_are_unknown(column, table, self.settings.blank_means_absent is not None)
         for name, found in finding_values(table).items():
             self._add(
                 Finding(own_name if own_name and table.shape[1] == 1 else name), found, column, role

@@ -3,7 +3,7 @@
 import json
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from deepreap.cohort.identifiers import id_key
 from deepreap.errors import UserError
-from deepreap.io.cells import MISSING, answers, is_number, numbers, numeric_share, plain
+from deepreap.io.cells import MISSING, answers, for_each, is_number, numbers, numeric_share, plain
 from deepreap.io.limits import MAX_LABELS
 from deepreap.settings.writing import doubt
 
@@ -43,11 +43,6 @@ class Column(NamedTuple):
     has_codes: bool
 
 
-def _each(cells: pd.Series, meaning: Callable[[str], object]) -> pd.Series:
-    """A column has few different cells, and may have very many."""
-    return cells.map({cell: meaning(cell) for cell in cells.unique()})
-
-
 def _one_form(cell: str) -> str:
     """`2`, `02`, `2.0` and `2E+00` are one number, and there are several dashes."""
     if (
@@ -64,7 +59,7 @@ def require_no_stray_cell(column: Column) -> None:
     stated = column.stated
     is_stray = stated.str.fullmatch(r"#[A-Z/0]+[!?]")
     if numeric_share(stated) > 0.8:
-        is_stray |= ~_each(stated, is_number).astype(bool) & answers(stated).isna()
+        is_stray |= ~for_each(stated, is_number).astype(bool) & answers(stated).isna()
     if len(stray := stated[is_stray]):
         raise doubt(
             f"Column {column.name!r}, row {stray.index[0]}: {stray.iloc[0]!r} is not like the others. "
@@ -79,10 +74,10 @@ def sort_cells(cells: pd.Series, codes: Codes) -> Column:
             f"Row {cells.index[cells.isna()][0]} has a value of {cells.name!r} for each eye, and nothing "
             "says which eye its image shows. Name a column that does in `eye_column`."
         )
-    cells = _each(cells, _one_form).astype(str)
-    keys = _each(cells, plain)
+    cells = for_each(cells, _one_form).astype(str)
+    keys = for_each(cells, plain)
     ungradable, unknown = ({plain(_one_form(code)) for code in each or ()} for each in codes)
-    is_ungradable = _each(
+    is_ungradable = for_each(
         keys, lambda key: key in ungradable or bool(UNGRADABLE_WORDS.fullmatch(key))
     ).astype(bool)
     is_stated = ~is_ungradable & ~keys.isin(MISSING | _UNSURE | unknown)
@@ -122,7 +117,7 @@ def require_no_hidden_codes(column: Column) -> None:
     scale = None if column.has_codes else whole_numbers(column.stated)
     if scale and scale[0] <= 1 and (odd := [n for n in scale if not 0 <= n <= USUAL_TOP_GRADE]):
         # Counts and long scales run on, where a code stands alone.
-        if sum(n > 0 for n in odd) <= 2:
+        if sum(n > 0 for n in odd) <= 2 or scale[-1] - scale[0] >= len(scale):
             raise doubt(
                 f"Column {column.name!r} holds {scale}. Sheets often use {odd} as a code, not as a grade.",
                 {
@@ -165,7 +160,7 @@ def named_findings(column: Column) -> pd.DataFrame:
     }
     # Label Studio writes a single choice bare, even one with a comma in it.
     listed = (
-        _each(column.stated, lambda cell: [cell] if cell in chosen else names_in(cell))
+        for_each(column.stated, lambda cell: [cell] if cell in chosen else names_in(cell))
         .explode()
         .dropna()
     )
@@ -193,7 +188,9 @@ def by_rule(column: Column, sign: str, wanted: str) -> pd.Series:
             numbers(column.stated.rename(column.name)), float(wanted.replace(",", "."))
         )
     elif sign == " contains ":
-        met = _each(column.stated, lambda cell: any(plain(each) in plain(cell) for each in choices))
+        met = for_each(
+            column.stated, lambda cell: any(plain(each) in plain(cell) for each in choices)
+        )
     else:
         if numeric_share(column.stated) > 0.9:
             if not all(map(is_number, choices)):
@@ -202,7 +199,13 @@ def by_rule(column: Column, sign: str, wanted: str) -> pd.Series:
                     f"such as 2|3|4, and not {wanted!r}."
                 )
             require_no_hidden_codes(column)
-        met = _each(column.stated, id_key).isin(list(map(id_key, choices))) != (sign == "!=")
+        elif len(column.stated) and (
+            absent := set(map(id_key, choices)) - set(map(id_key, column.stated.unique()))
+        ):
+            raise UserError(
+                f"`label_columns`: no row of {column.name!r} holds {absent.pop()!r}. Check its spelling."
+            )
+        met = for_each(column.stated, id_key).isin(list(map(id_key, choices))) != (sign == "!=")
     if len(met) and not met.any():
         raise UserError(
             f"`label_columns`: no row meets the rule '{column.name} {sign.strip()} {wanted}'. The column "
@@ -219,4 +222,4 @@ def single_values(column: Column) -> pd.Series:
             f"Column {column.name!r}, row {several.index[0]}: {several.iloc[0]!r} is more than one value.",
             {"If an image can have several": {"label_columns": column.name}},
         )
-    return values.groupby(_each(values, plain)).transform("first")
+    return values.groupby(for_each(values, plain)).transform("first")
