@@ -1,7 +1,12 @@
 IMAGE_FILE = ROOT / f"containers/{'gpu' if LEARNER.gpus else 'cpu'}.sif"
+USES_CONTAINERS = DeploymentMethod.APPTAINER in workflow.deployment_settings.deployment_method
+CONTAINER = str(SETTINGS.container or IMAGE_FILE)
+# Snakemake refuses a space in this path, even when no container is used.
+if " " in CONTAINER:
+    CONTAINER = os.path.relpath(CONTAINER) if USES_CONTAINERS else IMAGE_FILE.name
 
 
-container: str(SETTINGS.container or IMAGE_FILE)
+container: CONTAINER
 
 
 def tell_apptainer(name, value):
@@ -27,5 +32,5 @@ def prepare_containers():
         tell_apptainer("_NV", "true")
 
 
-if DeploymentMethod.APPTAINER in workflow.deployment_settings.deployment_method:
+if USES_CONTAINERS:
     prepare_containers()

@@ -58,6 +58,7 @@ def test_grades_classes_and_patients_labels_from_a_sheet_to_the_report(study, in
     sheet["grade"] = sheet.exudates + sheet.haemorrhage
     sheet["kind"] = np.where(sheet.normal, "normal", "青光眼")
     sheet["any"] = sheet.groupby("patient")["cotton wool"].transform("max")
+    sheet["clinic"] = np.where(sheet.patient < 5, "small", "large")
     write_table(sheet, tmp_path / "s.csv")
     settings = [
         "labels=s.csv",
