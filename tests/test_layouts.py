@@ -252,6 +252,14 @@ def test_a_column_for_one_eye_says_nothing_of_the_other(read):
     assert not any(target.by_patient for target in cohort.targets)
 
 
+def test_a_row_for_one_eye_needs_files_that_say_theirs(read):
+    draft = read(
+        "patient,eye,DR\n1,left,1\n2,left,0\n", ["p1_OS.jpg", "p2.jpg"], patient_pattern=r"p(\d)"
+    )
+    assert shown(draft.cohort.values.DR) == "1 ."
+    assert [each.text for each in draft.problems] == ["nothing says which eye p2.jpg shows"]
+
+
 def test_a_list_without_a_header_loses_no_row(read):
     cohort = read("my a.jpg 0\nb.jpg 2\nc.jpg 5\n", ["my a.jpg", "b.jpg", "c.jpg"]).cohort
     assert (shown(cohort.values.label), cohort.targets[0].kind) == ("0 2 5", "class")

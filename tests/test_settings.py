@@ -63,6 +63,13 @@ def test_a_wrong_setting_is_a_sentence(changes, sentence):
         default_config(**changes)
 
 
+def test_results_are_never_written_among_the_images(tmp_path):
+    (tmp_path / "images").mkdir()
+    for outdir in (tmp_path, tmp_path / "images"):
+        with pytest.raises(UserError, match="`outdir`"):
+            default_config(images=tmp_path / "images", outdir=outdir).check_for_a_run()
+
+
 def test_a_job_can_read_only_the_settings_that_its_rule_declares():
     own = Settings.from_excerpt(
         default_config(seed=3).excerpt(["seed", "sweep.tolerance", "frozen"])

@@ -16,7 +16,8 @@ SHEET = "labels.xlsx"
 def default_folder(outdir: str | Path) -> Path:
     """Beside `outdir`, so that deleting the results deletes nobody's work. Each `outdir` has its own."""
     out = Path(os.path.normpath(outdir))
-    if out.name in ("", "..") or out.resolve() == Path.cwd().resolve():
+    has_no_room_beside = out.parent.exists() and not os.access(out.parent, os.W_OK)
+    if out.name in ("", "..") or out.resolve() == Path.cwd().resolve() or has_no_room_beside:
         return out / "labelling"
     return out.with_name("labelling" if out.name == "results" else f"labelling-{out.name}")
 

@@ -10,18 +10,9 @@ import pandas as pd
 import yaml
 
 from deepreap import __version__
+from deepreap.settings import PLACES
 
-_PRIVATE = (
-    "images",
-    "labels",
-    "table",
-    "outdir",
-    "cache_dir",
-    "weights_dir",
-    "container",
-    "worksheet",
-    "patient_pattern",
-)
+_PRIVATE = (*PLACES, "patient_pattern")
 _PACKAGES = (
     "snakemake",
     "numpy",

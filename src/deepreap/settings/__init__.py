@@ -17,6 +17,17 @@ from deepreap.settings.table import TableStudy
 
 Splits = Annotated[list[Literal["grouped", "random"]], Field(min_length=1), Unique]
 DEFAULT_CACHE = "~/.cache/deepreap"
+# The settings that name something on the user's computer.
+PLACES = (
+    "images",
+    "labels",
+    "table",
+    "outdir",
+    "cache_dir",
+    "weights_dir",
+    "container",
+    "worksheet",
+)
 
 
 def _not_one(folds: int) -> int:
@@ -93,5 +104,9 @@ class Settings(ReadingSettings):
                 raise UserError(f"`{key}` names {path}, which does not exist.")
         if self.images and Path(self.images).resolve() == Path(self.outdir).resolve():
             raise UserError("`outdir` must not be the folder of the images.")
+        if self.images and Path(self.images).resolve().is_relative_to(
+            Path(self.outdir, "images").resolve()
+        ):
+            raise UserError("The results would be written among the images. Name another `outdir`.")
         if self.split_column is not None and "random" in (self.splits or []):
             raise UserError("`split_column` gives the split, so `splits` can't include random.")

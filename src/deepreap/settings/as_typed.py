@@ -7,19 +7,9 @@ from typing import Any
 
 import yaml
 
-from deepreap.settings import Settings
+from deepreap.settings import PLACES, Settings
 
-_PATHS = (
-    "images",
-    "labels",
-    "table",
-    "outdir",
-    "cache_dir",
-    "weights_dir",
-    "container",
-    "worksheet",
-)
-_TEXT = {*_PATHS, *(key for key in Settings.model_fields if "_column" in key)}
+_TEXT = {*PLACES, *(key for key in Settings.model_fields if "_column" in key)}
 
 
 def _gives(text: str, value: object) -> bool:

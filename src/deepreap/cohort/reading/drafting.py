@@ -17,7 +17,8 @@ from deepreap.cohort.reading.facts import FACTS, read_quality
 from deepreap.cohort.reading.files import describe_files
 from deepreap.cohort.reading.folders import CLASS_COLUMN, class_folders, rows_of_folders
 from deepreap.cohort.reading.guessing import is_background
-from deepreap.cohort.reading.rows import Rows, joined, read_rows
+from deepreap.cohort.reading.joining import joined
+from deepreap.cohort.reading.rows import Rows, read_rows
 from deepreap.cohort.reading.scales import settled
 from deepreap.cohort.reading.targets import Graded, read_targets, wanted_findings, wanted_grades
 from deepreap.cohort.targets import Classes, Targets

@@ -1,6 +1,5 @@
 """Bring sheets of any layout into one form: a row for each time that an image is named."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from deepreap.cohort.draft import Problem
 from deepreap.cohort.reading.facts import FACTS, PARTS, fact_columns, read_facts
 from deepreap.cohort.reading.image_names import ImageNames
 from deepreap.cohort.reading.linking import (
+    ImageColumns,
     files_of_patients,
     find_image_columns,
     is_path,
@@ -99,6 +99,47 @@ def _require_one_folder(
     )
 
 
+def _with_sides(
+    links: pd.DataFrame, files: pd.DataFrame, columns: ImageColumns
+) -> tuple[pd.DataFrame, list[Problem]]:
+    """Give each link its eye, and an index of its own that tells a user where to look."""
+    of_file, problems = links.file.map(files.side), []
+    if columns.are_patients:
+        # A row that has a patient's id and an eye is about that eye's files only.
+        unplaced = links.file[links.side.notna() & of_file.isna()].unique()
+        problems = [Problem("missing", f"nothing says which eye {file} shows") for file in unplaced]
+        links = links[links.side.isna() | (links.side == of_file)]
+    pairs = sided_pairs(columns.columns).values()
+    of_column = links.column.map({column: side for pair in pairs for side, column in pair.items()})
+    links = links.assign(side=of_column.astype(object).fillna(links.side).fillna(of_file))
+    places = links.row.mask(links.row.duplicated(keep=False), links.row + " (" + links.file + ")")
+    return links.set_axis(places.rename(None))[~places.duplicated().to_numpy()], problems
+
+
+def _give_each_eye_its_own(rows: Rows, columns: ImageColumns) -> None:
+    """Make one column of each pair for the two eyes, and note the pairs that name files."""
+    cells, sides = rows.cells, rows.links.side
+    merged: dict[str, pd.Series] = {}
+    free = [column for column in cells if column not in rows.roles or column in columns.columns]
+    for name, pair in sided_pairs(free).items():
+        if pair["left"] in columns.columns or cells[pair["left"]].map(is_path).any():
+            rows.names_both_eyes = True
+            rows.roles = dict.fromkeys(pair.values(), "file names") | rows.roles
+        else:
+            merged[name] = own_eye(cells, pair, sides)
+            rows.paired |= dict.fromkeys(pair.values(), name)
+    cells = cells.drop(columns=list(rows.paired))
+    if len(columns.columns) > 1 or columns.are_patients:
+        # A column for one eye says nothing of the other.
+        for column, side in lone_sides(each for each in cells if each not in rows.roles).items():
+            cells[column], rows.paired[column] = (
+                cells[column].where(sides == side, "unknown"),
+                column,
+            )
+    # A column that has the pair's name already is the patient's, not the eye's.
+    rows.cells = cells.rename(columns={name: f"patient {name}" for name in merged}).assign(**merged)
+
+
 def read_rows(
     source: Sheet, files: pd.DataFrame, settings: ReadingSettings, suffix: str = ""
 ) -> Rows:
@@ -109,115 +150,32 @@ def read_rows(
     if sheet.empty:
         raise UserError(f"{Path(source.sheet).name} has no rows under its header.")
     sheet.index = sheet.index.astype(str) + suffix
-    ignored = [c for c in sheet if plain(c) in map(plain, listed(settings.ignore_columns))]
-    roles = dict.fromkeys(ignored, "ignored")
+    ignored = set(map(plain, listed(settings.ignore_columns)))
+    roles = {column: "ignored" for column in sheet if plain(column) in ignored}
     if label_studio.is_export(sheet):
         roles |= dict.fromkeys(label_studio.bookkeeping(sheet), "Label Studio's own")
 
     # With several sheets, `image_column` need not fit each.
-    has_setting = not suffix or set(map(plain, listed(settings.image_column))) <= set(
-        map(plain, sheet)
-    )
-    columns, are_patients = find_image_columns(
-        sheet.drop(columns=list(roles)),
-        names,
-        of_patient,
-        settings.image_column if has_setting else None,
-        settings.group_column,
-    )
-    links, problems = link_rows(
-        sheet, columns, of_patient if are_patients else names.matches, are_patients
-    )
+    fits = set(map(plain, listed(settings.image_column))) <= set(map(plain, sheet))
+    named = settings.image_column if fits or not suffix else None
+    usable = sheet.drop(columns=list(roles))
+    images = find_image_columns(usable, names, of_patient, named, settings.group_column)
+    find = of_patient if images.are_patients else names.matches
+    links, problems = link_rows(sheet, images.columns, find, images.are_patients)
     _require_one_folder(problems, files.index, settings)
-    of_facts = fact_columns(sheet, [*roles, *columns], settings)
-    if are_patients:
-        of_facts.setdefault("patient_id", columns[0])
-    links = links.join(read_facts(sheet, of_facts), on="row")
+    roles |= dict.fromkeys(images.columns, "image names")
+
+    facts = fact_columns(sheet, list(roles), settings)
+    if images.are_patients:
+        facts.setdefault("patient_id", images.columns[0])
+    roles |= {column: _ROLES.get(fact, f"the {fact}") for fact, column in facts.items()}
+    links, unplaced = _with_sides(links.join(read_facts(sheet, facts), on="row"), files, images)
     if source.part:
         links["split"] = PARTS[source.part]
 
-    pairs = sided_pairs(column for column in sheet if column not in roles)
-    side_of_column = {column: side for pair in pairs.values() for side, column in pair.items()}
-    side_of_file = links.file.map(files.side)
-    if are_patients and "side" in of_facts:
-        # A row for each eye, with the patient's id: it is about that eye's files only.
-        links = links[links.side == side_of_file]
-    links["side"] = (
-        links.column.map(side_of_column).astype(object).fillna(links.side).fillna(side_of_file)
-    )
-    is_shared = links.row.duplicated(keep=False)
-    links.index = pd.Index(
-        links.row.mask(is_shared, links.row + " (" + links.file + ")"), name=None
-    )
-    links = links[~links.index.duplicated()]
-
-    cells = sheet.loc[links.row].set_axis(links.index)
-    of_files = {
-        n
-        for n, pair in pairs.items()
-        if pair["left"] in columns or cells[pair["left"]].map(is_path).any()
-    }
-    merged = {
-        name: own_eye(cells, pair, links.side)
-        for name, pair in pairs.items()
-        if name not in of_files
-    }
-    paired = {column: name for name in merged for column in pairs[name].values()}
-    if len(columns) > 1 or are_patients:
-        # A column for one eye says nothing of the other.
-        for column, side in lone_sides(
-            c for c in cells if c not in side_of_column and c not in columns
-        ).items():
-            cells[column] = cells[column].where(links.side == side, "unknown")
-            paired[column] = column
-    # A column that has the pair's name already is the patient's, not the eye's.
-    cells = cells.rename(columns={name: f"patient {name}" for name in merged})
-    roles |= {column: "file names" for name in of_files for column in pairs[name].values()}
-    roles |= dict.fromkeys(columns, "image names")
-    roles |= {column: _ROLES.get(fact, f"the {fact}") for fact, column in of_facts.items()}
-    guessed: dict[str, str | list[str]] = {FACTS[fact]: column for fact, column in of_facts.items()}
-    guessed["image_column"] = columns if len(columns) > 1 else columns[0]
-    cells = cells.drop(
-        columns=[column for column, name in paired.items() if name in merged]
-    ).assign(**merged)
-    return Rows(cells, links, roles, paired, guessed, bool(of_files) or are_patients, problems)
-
-
-def _spelling_among(column: str, own: Sequence[str], earlier: Sequence[str]) -> str:
-    """An earlier sheet's name for a column. One of two names may be cut short, if no other fits."""
-    same = [name for name in earlier if plain(name) == plain(column)]
-    unmatched = [name for name in earlier if plain(name) not in map(plain, own)]
-    cut_short = [
-        name
-        for name in unmatched
-        if len(own) == len(earlier)
-        and len(unmatched) == 1
-        and min(len(name.split()), len(column.split())) > 1
-        and (plain(name).startswith(plain(column)) or plain(column).startswith(plain(name)))
-    ]
-    return [*same, *cut_short, column][0]
-
-
-def joined(sheets: Sequence[Rows]) -> Rows:
-    """All sheets as one. A column that a sheet lacks is unknown there, and never blank."""
-    whole = sheets[0]
-    for rows in sheets[1:]:
-        own, earlier = ([c for c in each.cells if c not in each.roles] for each in (rows, whole))
-        cells = rows.cells.rename(columns={c: _spelling_among(c, own, earlier) for c in own})
-        columns = list(dict.fromkeys([*whole.cells, *cells]))
-        whole = Rows(
-            pd.concat(
-                each.reindex(columns=columns, fill_value="unknown") for each in (whole.cells, cells)
-            ),
-            pd.concat([whole.links, rows.links]),
-            whole.roles | rows.roles,
-            whole.paired | rows.paired,
-            {
-                key: value
-                for key, value in whole.guessed.items()
-                if rows.guessed.get(key, value) == value
-            },
-            whole.names_both_eyes or (rows.names_both_eyes and bool(own)),
-            whole.problems + rows.problems,
-        )
-    return whole
+    rows = Rows(sheet.loc[links.row].set_axis(links.index), links, roles)
+    rows.names_both_eyes, rows.problems = images.are_patients, problems + unplaced
+    rows.guessed = {FACTS[fact]: column for fact, column in facts.items()}
+    rows.guessed["image_column"] = images.columns if len(images.columns) > 1 else images.columns[0]
+    _give_each_eye_its_own(rows, images)
+    return rows
