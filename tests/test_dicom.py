@@ -45,6 +45,14 @@ def encoded(pixels, form, **options):
     return content.getvalue()
 
 
+INVERTING_PALETTE = {
+    f"{colour}PaletteColorLookupTable{part}": value
+    for colour in ("Red", "Green", "Blue")
+    for part, value in (
+        ("Descriptor", [256, 0, 16]),
+        ("Data", (np.arange(256, dtype="<u2")[::-1] * 257).tobytes()),
+    )
+}
 FORMS = {
     "RGB": (PIXELS, {}),
     "YBR": (convert_color_space(PIXELS, "RGB", "YBR_FULL"), {"colours": "YBR_FULL"}),
@@ -59,6 +67,11 @@ FORMS = {
             "compressed": (uid.JPEG2000Lossless, encoded(PIXELS, "JPEG2000", no_jp2=True, mct=1)),
         },
     ),
+    "JPEG-LS": (
+        PIXELS,
+        {"compressed": (uid.JPEGLSLossless, bytes(imagecodecs.jpegls_encode(PIXELS)))},
+    ),
+    "palette": (255 - GREY, {"colours": "PALETTE COLOR"} | INVERTING_PALETTE),
     "lossless JPEG": (
         PIXELS,
         {
@@ -91,6 +104,12 @@ def as_dicom(jpeg, path, **tags):
 def test_a_jpeg_inside_gives_that_jpegs_pixels(tmp_path):
     Image.fromarray(PIXELS).save(jpeg := tmp_path / "x.jpg", subsampling=1)
     assert np.abs(decode(as_dicom(jpeg, tmp_path / "x.dcm")).astype(int) - decode(jpeg)).max() <= 1
+
+
+def test_a_large_one_is_reduced_as_its_jpeg_is(tmp_path):
+    Image.fromarray(PIXELS).resize((2301, 2100)).save(jpeg := tmp_path / "x.jpg")
+    dicom = write_dicom(tmp_path / "x.dcm", np.asarray(Image.open(jpeg)))
+    assert np.abs(decode(dicom).astype(int) - decode(jpeg)).mean() < 1
 
 
 def test_a_volume_and_a_cut_off_file_are_told_apart(tmp_path):

@@ -27,7 +27,7 @@ def decode(path: str | Path) -> np.ndarray:
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     try:
         if is_dicom(path):
-            return decode_dicom(Path(path))
+            return _reduced_like_a_jpeg(decode_dicom(Path(path)))
         with open(path, "rb") as file:
             is_tiff = file.read(4) in _TIFF_STARTS
         return _decode_tiff(Path(path)) if is_tiff else _decode_common(Path(path))
@@ -39,6 +39,14 @@ def decode(path: str | Path) -> np.ndarray:
         raise UnreadableImage("is not a JPEG, PNG, TIFF, BMP or DICOM image") from None
     except Exception as error:  # Each decoder has errors of its own, and no file may end a job.
         raise UnreadableImage(f"is cut off or damaged ({' '.join(str(error).split())})") from None
+
+
+def _reduced_like_a_jpeg(pixels: np.ndarray) -> np.ndarray:
+    """So that a photograph is cropped and scored alike, in whichever of the two forms it comes."""
+    factor = next(
+        each for each in (8, 4, 2, 1) if each == 1 or min(pixels.shape[:2]) >= each * _SMALLEST_SIDE
+    )
+    return np.asarray(Image.fromarray(pixels).reduce(factor))
 
 
 def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
