@@ -67,6 +67,10 @@ FORMS = {
             "compressed": (uid.JPEG2000Lossless, encoded(PIXELS, "JPEG2000", no_jp2=True, mct=1)),
         },
     ),
+    "JPEG of RGB": (
+        PIXELS,
+        {"compressed": (uid.JPEGBaseline8Bit, encoded(PIXELS, "JPEG", keep_rgb=True, quality=100))},
+    ),
     "JPEG-LS": (
         PIXELS,
         {"compressed": (uid.JPEGLSLossless, bytes(imagecodecs.jpegls_encode(PIXELS)))},
@@ -103,7 +107,7 @@ def as_dicom(jpeg, path, **tags):
 
 def test_a_jpeg_inside_gives_that_jpegs_pixels(tmp_path):
     Image.fromarray(PIXELS).save(jpeg := tmp_path / "x.jpg", subsampling=1)
-    assert np.abs(decode(as_dicom(jpeg, tmp_path / "x.dcm")).astype(int) - decode(jpeg)).max() <= 1
+    np.testing.assert_array_equal(decode(as_dicom(jpeg, tmp_path / "x.dcm")), decode(jpeg))
 
 
 def test_a_large_one_is_reduced_as_its_jpeg_is(tmp_path):

@@ -3,13 +3,14 @@
 import warnings
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from deepreap.io.deep_pixels import as_bytes, as_rgb
-from deepreap.io.dicom import decode_dicom
+from deepreap.io.dicom import dicom_picture
 from deepreap.io.errors import UnreadableImage, require_few_enough_pixels
 from deepreap.io.limits import MAX_PIXELS
 from deepreap.io.listing import is_dicom
@@ -27,10 +28,16 @@ def decode(path: str | Path) -> np.ndarray:
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     try:
         if is_dicom(path):
-            return _reduced_like_a_jpeg(decode_dicom(Path(path)))
+            picture = dicom_picture(Path(path))
+            return (
+                _decode_common(BytesIO(picture))
+                if isinstance(picture, bytes)
+                else _reduced_like_a_jpeg(picture)
+            )
         with open(path, "rb") as file:
-            is_tiff = file.read(4) in _TIFF_STARTS
-        return _decode_tiff(Path(path)) if is_tiff else _decode_common(Path(path))
+            return (
+                _decode_tiff(Path(path)) if file.read(4) in _TIFF_STARTS else _decode_common(file)
+            )
     except UnreadableImage:
         raise
     except Image.DecompressionBombError:
@@ -46,7 +53,9 @@ def _reduced_like_a_jpeg(pixels: np.ndarray) -> np.ndarray:
     factor = next(
         each for each in (8, 4, 2, 1) if each == 1 or min(pixels.shape[:2]) >= each * _SMALLEST_SIDE
     )
-    return np.asarray(Image.fromarray(pixels).reduce(factor))
+    # In floating point: whole numbers would round every half upwards, and brighten the picture.
+    channels = [Image.fromarray(pixels[..., n].astype(np.float32)).reduce(factor) for n in range(3)]
+    return np.rint(np.dstack(list(map(np.asarray, channels)))).astype(np.uint8)
 
 
 def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
@@ -81,13 +90,20 @@ def _require_whole_jpeg(content: bytes) -> None:
         simplejpeg.decode_jpeg(content, min_height=1, min_width=1, strict=True)
 
 
-def _decode_common(path: Path) -> np.ndarray:
-    with Image.open(path, formats=("JPEG", "PNG", "BMP")) as image:
+def _whole(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read()
+
+
+def _decode_common(file: BinaryIO) -> np.ndarray:
+    with Image.open(file, formats=("JPEG", "PNG", "BMP")) as image:
         require_few_enough_pixels(image.width * image.height)
         if image.format == "PNG" and ";16" in str(image.tile[0].args):
             # Pillow would keep only the high bytes, which a 12-bit sensor hardly uses.
             image.load()
-            deep = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED))
+            deep = np.asarray(
+                cv2.imdecode(np.frombuffer(_whole(file), np.uint8), cv2.IMREAD_UNCHANGED)
+            )
             pixels = _from_deep(
                 deep if deep.ndim == 2 else deep[..., [2, 1, 0, 3][: deep.shape[2]]]
             )
@@ -95,7 +111,7 @@ def _decode_common(path: Path) -> np.ndarray:
             image.draft(None, (_SMALLEST_SIDE, _SMALLEST_SIDE))
             pixels = _from_pillow(image)
         if image.format in ("JPEG", "MPO"):
-            _require_whole_jpeg(path.read_bytes())
+            _require_whole_jpeg(_whole(file))
         return _upright(pixels, image.getexif().get(ExifTags.Base.Orientation))
 
 

@@ -31,9 +31,10 @@ def read_tags(path: Path) -> Tags:
         return Tags()
 
 
-def decode_dicom(path: Path) -> np.ndarray:
+def dicom_picture(path: Path) -> np.ndarray | bytes:
+    """8-bit RGB, or the bytes of an ordinary JPEG inside, which is best decoded as any other."""
     import pydicom
-    from pydicom import pixels, uid
+    from pydicom import encaps, pixels, uid
 
     warnings.filterwarnings("ignore", module="pydicom")
     tags = pydicom.dcmread(path, stop_before_pixels=True)
@@ -44,9 +45,10 @@ def decode_dicom(path: Path) -> np.ndarray:
     if int(tags.get("NumberOfFrames") or 1) > 1:
         raise NotAPhotograph("is a DICOM file of several frames, not one photograph")
     require_few_enough_pixels(tags.Rows * tags.Columns)
-    # Pillow gives the very pixels that the same JPEG would give as a file of its own.
-    is_plain_jpeg = tags.file_meta.TransferSyntaxUID == uid.JPEGBaseline8Bit
-    values = pixels.pixel_array(path, decoding_plugin="pillow" if is_plain_jpeg else "")
+    is_ordinary = tags.PhotometricInterpretation in ("YBR_FULL_422", "YBR_FULL", "MONOCHROME2")
+    if is_ordinary and tags.file_meta.TransferSyntaxUID == uid.JPEGBaseline8Bit:
+        return next(encaps.generate_frames(pydicom.dcmread(path).PixelData, number_of_frames=1))
+    values = pixels.pixel_array(path)
     if tags.PhotometricInterpretation == "PALETTE COLOR":
         values = pixels.apply_color_lut(values, tags)[..., :3]
         return values if values.dtype == np.uint8 else as_bytes(values, 2**16 - 1)
