@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from conftest import ROOT, finished
 
+from deepreap.encoders.export import exported
+from deepreap.encoders.weights import find_weights
 from deepreap.io.arrays import ArrayStore
 from deepreap.source_code import files_behind
 
@@ -64,3 +66,11 @@ def test_a_damaged_entry_is_made_again(tmp_path, kept_bytes):
     assert store.get_or_make("abc", pytest.fail).sum() == 9
     store.path("abc").write_bytes(store.path("abc").read_bytes()[:kept_bytes])
     assert store.get_or_make("abc", lambda: np.ones(2)).sum() == store.get("abc").sum() == 2
+
+
+def test_a_damaged_network_is_converted_again(inputs, tmp_path):
+    weights = find_weights("dinov2_small", tmp_path, inputs.weights)
+    tensors = exported(weights, 84, tmp_path).with_suffix(".bin")
+    whole = tensors.read_bytes()
+    tensors.write_bytes(whole[:1000] + bytes(len(whole) - 1000))
+    assert exported(weights, 84, tmp_path).with_suffix(".bin").read_bytes() == whole

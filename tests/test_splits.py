@@ -4,12 +4,14 @@ import hashlib
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deepreap.cohort.ledger import Ledger
 from deepreap.cohort.parts import given_parts, grouped_parts
 from deepreap.cohort.splits import combinations, draw_groups, group_folds, stratified_order
+from deepreap.errors import UserError
 
 SEEDS = st.integers(0, 10**6)
 
@@ -115,3 +117,9 @@ def test_a_given_split_never_trains_on_a_test_patient():
     table = pd.DataFrame({"group": [0, 0, 0, 1, 2], "split": ["test", "train", None, None, None]})
     labels = np.array([[1], [1], [np.nan], [0], [np.nan]])
     assert given_parts(table, labels).tolist() == ["test", "excluded", "reserved", "train", "open"]
+
+
+def test_a_damaged_ledger_is_a_sentence(tmp_path):
+    (tmp_path / "ledger_seed_3.csv").write_text("image;digest")
+    with pytest.raises(UserError, match="Restore it"):
+        Ledger(tmp_path, 0)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from deepreap.cache import atomic
+from deepreap.errors import UserError
 from deepreap.io.files import read_table, write_table
 from deepreap.io.listing import mark_as_output
 
@@ -21,6 +22,16 @@ def declared_patients(photographs: pd.DataFrame) -> pd.Series:
     return photographs.patient_id.astype(object).fillna(photographs.patient_in_tags)
 
 
+def _read_ledger(path: Path) -> pd.DataFrame:
+    try:
+        return read_table(path)[COLUMNS]
+    except (KeyError, ValueError):
+        raise UserError(
+            f"The ledger {path} is damaged. Restore it from a backup: without it, test patients could "
+            "move into training."
+        ) from None
+
+
 class Ledger:
     """Without a folder, it is empty and keeps nothing."""
 
@@ -30,8 +41,8 @@ class Ledger:
             pd.DataFrame(columns=COLUMNS),
             folder.glob("ledger_seed_*.csv") if folder else [],
         )
-        self.own = read_table(self.path) if self.path and self.path.exists() else empty
-        self.of_all_seeds = pd.concat([empty, *map(read_table, files)])
+        self.own = _read_ledger(self.path) if self.path and self.path.exists() else empty
+        self.of_all_seeds = pd.concat([empty, *map(_read_ledger, files)])
 
     def record(self, rows: pd.DataFrame) -> None:
         rows = rows.assign(patient=declared_patients(rows))

@@ -1,6 +1,7 @@
 """Convert a Keras backbone to OpenVINO's format, once, into the cache."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deepreap.backbones import BACKBONES
-from deepreap.cache import atomic, fingerprint
+from deepreap.cache import atomic, file_digest, fingerprint
 from deepreap.encoders.weights import Weights
 from deepreap.errors import UserError
 from deepreap.source_code import SOURCE, behaviour
@@ -41,8 +42,15 @@ def network_key(weights: Weights, size: int) -> str:
     return fingerprint(asdict(BACKBONES[weights.backbone]), weights.sha256, size, code)
 
 
+def _checksum(folder: Path) -> str:
+    return fingerprint(*map(file_digest, sorted(folder.glob("network.*"))))
+
+
 def exported(weights: Weights, size: int, cache_dir: str | Path) -> Path:
     folder = Path(cache_dir).expanduser() / "networks" / network_key(weights, size)
+    # Damaged weights would load without complaint, and give wrong features.
+    if folder.is_dir() and not (folder / _checksum(folder)).exists():
+        shutil.rmtree(folder, ignore_errors=True)
     if not folder.is_dir():
         with atomic(folder) as scratch:
             scratch.mkdir()
@@ -65,8 +73,10 @@ def exported(weights: Weights, size: int, cache_dir: str | Path) -> Path:
             if done.returncode:
                 print(done.stderr, file=sys.stderr)
                 raise UserError(
-                    f"{weights.file} could not be loaded as {weights.backbone}, or the disk is full."
+                    f"{weights.file} could not be loaded as {weights.backbone}. If the file is damaged, "
+                    "delete it and fetch it again. Or the disk may be full."
                 )
+            (scratch / _checksum(scratch)).touch()
     return folder / "network.xml"
 
 
