@@ -32,6 +32,8 @@ def test_text_from_the_command_line_gets_its_type():
         finetune={"epochs": "3", "learning_rate": "1e-4"},
         labels="null",
         group_column=7,
+        blank_means_absent="true",
+        unknown_codes="-1,9",
         table_study={"search": {"genes": {"epochs": {"high": "50"}, "batches": ["2"]}}},
     )
     assert (typed.gpu, typed.labels, typed.group_column) == (True, None, "7")
@@ -40,6 +42,7 @@ def test_text_from_the_command_line_gets_its_type():
         1e-4,
         0.1,
     )
+    assert (typed.blank_means_absent, typed.unknown_codes) == (True, ["-1", "9"])
     genes = typed.table_study.search.genes
     assert (genes.epochs.low, genes.epochs.high, genes.batches) == (20, 50, [2])
 

@@ -14,9 +14,19 @@ DEFAULT_PATIENT_PATTERN = r"(?i)^([^/]*\d[^/]*?)[ _-](?:left|right|l|r|os|od)(?!
 
 
 def _as_list(values: Any) -> Any:
-    """One value will do for a list, and YAML reads the words yes and no as truth values."""
-    values = values if isinstance(values, list | tuple) else [values]
+    """Values may stand alone or between commas, and YAML reads the words yes and no as truth values."""
+    if not isinstance(values, list | tuple):
+        values = listed(values) if isinstance(values, str) else [values]
     return [("no", "yes")[each] if isinstance(each, bool) else each for each in values]
+
+
+def _as_truth(value: Any) -> Any:
+    """From the command line, true and false come as text."""
+    return (
+        {"true": True, "false": False}.get(value.lower(), value)
+        if isinstance(value, str)
+        else value
+    )
 
 
 Columns = str | list[str] | None
@@ -58,7 +68,7 @@ class ReadingSettings(Section):
     class_column: str | None = setting(
         None, "One class for each image. If none of these three is set, the targets are looked for."
     )
-    blank_means_absent: bool | Columns = setting(
+    blank_means_absent: Annotated[bool | Columns, BeforeValidator(_as_truth)] = setting(
         None,
         "true, or some columns: an empty cell means absent. false: unknown. null: that, or ask.",
     )
