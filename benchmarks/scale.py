@@ -38,7 +38,8 @@ def _copied(cohort: Cohort, copies: int, rows: int) -> Cohort:
 
 
 def enlarge(source: Path, target: Path, copies: int) -> None:
-    shutil.copytree(source / "work/checked", target / "work/checked")
+    for folder in ("work/checked", "work/weights"):
+        shutil.copytree(source / folder, target / folder)
     features = np.load(source / "work/features.npy")
     cohort = _copied(load_cohort(source / "work/cohort.json"), copies, len(features))
     write_cohort(cohort, target / "work/cohort.json")
