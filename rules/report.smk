@@ -48,7 +48,7 @@ rule remove_old_results:
         **needs(),
     params:
         **rests_on("report/remove_old_results"),
-        outdir=OUT,
+        outdir=subpath(output.note, ancestor=3),
         unplanned=UNPLANNED,
     script:
         "../scripts/report/remove_old_results.py"
