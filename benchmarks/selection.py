@@ -21,7 +21,7 @@ from deepreap.labelling.selection import Strategy, select_in_rounds
 from deepreap.metrics import micro_f2
 from deepreap.models.head import KernelRidgeHead
 from deepreap.models.shared_kernel import standardisation
-from deepreap.reap.stages import predict_from_each
+from deepreap.reap.selected import predict_from_each
 from deepreap.report.style import MARKERS, figure, save_figure
 
 OURS = {"selected": "Ours", "random": "Random", "refined": "The paper's method"}

@@ -15,7 +15,7 @@ from deepreap.evaluation import clinical, intervals
 from deepreap.report.cohort import shareable_levels
 from deepreap.report.findings import how_many
 from deepreap.report.style import save_table
-from deepreap.settings.images import Report
+from deepreap.settings.report import Report
 
 
 @given(st.integers(0, 10**6))

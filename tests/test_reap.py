@@ -20,8 +20,8 @@ from deepreap.labelling.suspects import rank_labels
 from deepreap.models.frozen import FrozenLearner
 from deepreap.models.head import KernelRidgeHead
 from deepreap.reap.additions import draw_additions, scaled
+from deepreap.reap.selected import predict_from_each
 from deepreap.reap.spreading import Spreader, normalised
-from deepreap.reap.stages import predict_from_each
 from deepreap.reap.step_two import step_two
 from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
 from deepreap.reap.underfit import falsify, rank_categories, trials

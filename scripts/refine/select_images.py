@@ -4,7 +4,7 @@ from adapter import Job, run
 from learning import Catalogue
 
 from deepreap.models.frozen import closed_form_head
-from deepreap.reap.stages import selected_stages
+from deepreap.reap.selected import selected_stages
 
 
 def main(job: Job) -> None:

@@ -8,7 +8,7 @@ from deepreap.cohort.targets import Targets
 from deepreap.evaluation.intervals import interval, resampled_weights
 from deepreap.metrics import ratio
 from deepreap.models.decisions import logistic_line
-from deepreap.settings.images import Report
+from deepreap.settings.report import Report
 
 # A 95% interval of a normal distribution reaches this many standard errors either side.
 _Z = 1.959964

@@ -11,7 +11,7 @@ from deepreap.evaluation.intervals import interval, resampled_scores
 from deepreap.metrics import MEASURES, outcomes, scores
 from deepreap.report.clinical_figures import calibration_plots, discrimination_curves
 from deepreap.report.cohort import shareable_levels
-from deepreap.settings.images import Report
+from deepreap.settings.report import Report
 
 
 def scores_by_level(scored: pd.DataFrame, levels: pd.Series, seed: int) -> pd.DataFrame:

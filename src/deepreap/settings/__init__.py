@@ -11,7 +11,9 @@ from pydantic import AfterValidator, Field
 
 from deepreap.errors import UserError
 from deepreap.settings import images as sections
+from deepreap.settings.labelling import Labelling, Selection
 from deepreap.settings.reading import DEMO, ReadingSettings
+from deepreap.settings.report import Report
 from deepreap.settings.section import Count, FilePath, Natural, Share, Unique, setting
 from deepreap.settings.table import TableStudy
 
@@ -88,10 +90,10 @@ class Settings(ReadingSettings):
         sections.Additions(),
         "Step 3. The counts are for 2,748 training images, and scale with yours.",
     )
-    selection: sections.Selection = sections.Selection()
-    labelling: sections.Labelling = sections.Labelling()
+    selection: Selection = Selection()
+    labelling: Labelling = Labelling()
     heat_maps: Count = setting(6, "How many test images each of Figures 4 and 5 shows.")
-    report: sections.Report = sections.Report()
+    report: Report = Report()
     demo_eyes: Count = setting(240, f"For `images: {DEMO}`.")
 
     table_study: TableStudy = TableStudy()

@@ -8,7 +8,6 @@ from deepreap.backbones import CAN_BE_FINETUNED, CAN_BE_FROZEN
 from deepreap.settings.section import (
     Chance,
     Count,
-    FilePath,
     Natural,
     Positive,
     Section,
@@ -99,28 +98,4 @@ class Additions(Section):
     spread: Natural = setting(20, "Unlabelled images, with the labels that spreading gave them.")
     categories: Annotated[list[str], Unique] | None = setting(
         None, "null: the under-fit ones that step 2 names."
-    )
-
-
-class Selection(Section):
-    sizes: Annotated[list[Annotated[int, Field(ge=10)]], Unique] = setting(
-        [350, 550, 700, 1000],
-        "The stages selected_N. Those above half the training part are left out.",
-    )
-
-
-class Labelling(Section):
-    folder: FilePath | None = setting(
-        None, "Ledgers and the graders' batches. null: `labelling`, beside `outdir`."
-    )
-    listed: Count = setting(1000, "The length of label_next.csv.")
-    batch_size: Count = 100
-
-
-class Report(Section):
-    least_cases: Count = setting(
-        10, "A label with fewer positive test images is too rare to judge."
-    )
-    interval_width: Share = setting(
-        0.2, "The width of a sensitivity's interval to plan labels for."
     )

@@ -1,0 +1,65 @@
+"""The stages selected_N, and their random controls. No test label is read."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from deepreap.cohort.dataset import Dataset, require_enough
+from deepreap.labelling.selection import own_strategy, select_in_rounds
+from deepreap.models.head import KernelRidgeHead
+from deepreap.models.kernel_model import scores_together
+from deepreap.models.shared_kernel import SharedKernel
+from deepreap.pairwise import EXACT_ROWS, landmark_rows
+from deepreap.reap.stages import PREDICTION_COLUMNS
+from deepreap.seeds import generator
+
+_MOST_RANDOM_CONTROLS = 5
+
+
+def predict_from_each(
+    kernel: SharedKernel, pool: Dataset, masks: Mapping[tuple[str, int], np.ndarray], test: Dataset
+) -> pd.DataFrame:
+    """For each stage and run, the predictions of a model that has only the labels in its mask."""
+    if not masks:
+        return pd.DataFrame(columns=PREDICTION_COLUMNS)
+    models = [
+        kernel.fit(np.where(mask[:, None], pool.labels, np.nan), pool.targets)
+        for mask in masks.values()
+    ]
+    found = zip(masks, models, scores_together(models, test.inputs), strict=True)
+    return pd.concat(
+        model.decisions.table(test.names, scores).assign(stage=stage, run=run)
+        for (stage, run), model, scores in found
+    )[PREDICTION_COLUMNS]
+
+
+class Selected(NamedTuple):
+    members: pd.DataFrame
+    predictions: pd.DataFrame
+    controls: pd.DataFrame
+
+
+def selected_stages(
+    head: KernelRidgeHead, training: Dataset, test: Dataset, sizes: list[int], runs: int, seed: int
+) -> Selected:
+    """The stages selected_N, chosen in rounds, and as their controls random sets of the same sizes."""
+    require_enough(training.groups)
+    pool = training[landmark_rows(len(training), EXACT_ROWS)]
+    kernel = head.kernel(pool.inputs, pool.groups, pool.eyes)
+    sizes = [size for size in sizes if size <= len(pool) / 2]
+    chosen, drawn = {}, {}
+    for mask in select_in_rounds(own_strategy(kernel, pool.targets), pool.labels, sizes):
+        chosen[f"selected_{mask.sum()}", 0] = mask
+        for run in range(min(runs, _MOST_RANDOM_CONTROLS)):
+            order = generator(seed, "unchosen", run).permutation(len(pool))
+            drawn[f"random_{mask.sum()}", run] = order < mask.sum()
+    predictions = predict_from_each(kernel, pool, chosen | drawn, test)
+    members = [(*key, name) for key, mask in chosen.items() for name in pool.names[mask]]
+    is_chosen = predictions.stage.isin([stage for stage, _ in chosen])
+    return Selected(
+        pd.DataFrame(members, columns=["stage", "run", "image"]),
+        predictions[is_chosen],
+        predictions[~is_chosen],
+    )

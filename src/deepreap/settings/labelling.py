@@ -1,0 +1,22 @@
+"""The settings for choosing images and having them graded."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from deepreap.settings.section import Count, FilePath, Section, Unique, setting
+
+
+class Selection(Section):
+    sizes: Annotated[list[Annotated[int, Field(ge=10)]], Unique] = setting(
+        [350, 550, 700, 1000],
+        "The stages selected_N. Those above half the training part are left out.",
+    )
+
+
+class Labelling(Section):
+    folder: FilePath | None = setting(
+        None, "Ledgers and the graders' batches. null: `labelling`, beside `outdir`."
+    )
+    listed: Count = setting(1000, "The length of label_next.csv.")
+    batch_size: Count = 100
