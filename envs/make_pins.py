@@ -19,6 +19,7 @@ PYTHON = "python=3.11.17"
 PIP = "pip=26.2.1"
 _DISTRIBUTIONS = {
     "cv2": "opencv-python-headless",
+    "docx": "python-docx",
     "PIL": "pillow",
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
