@@ -8,7 +8,7 @@ labels: null
 worksheet: null # Needed when a workbook holds several tables.
 image_column: null # One column, or two for left and right. null: found from the file names.
 label_columns: null # Findings: columns, rules such as "DR_ICDR >= 2", or {name: rule}.
-grade_columns: null # Ordered grades: columns, or {column: {order, ungradable, unknown}}.
+grade_columns: null # Ordered grades: columns, or {column: {order, ungradable, unknown, refer_from}}.
 class_column: null # One class for each image. If none of these three is set, the targets are looked for.
 # true, or some columns: an empty cell means absent. false: unknown. null: that, or ask.
 blank_means_absent: null

@@ -401,6 +401,13 @@ $defs:
         default: null
         description: Its codes for not known, or uncertain.
         title: Unknown
+      refer_from:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: 'The mildest grade to refer. null: 2 on a scale of 0 to 4.'
+        title: Refer From
     title: Scale
     type: object
   Search:
@@ -848,7 +855,8 @@ properties:
       type: object
     - type: 'null'
     default: null
-    description: 'Ordered grades: columns, or {column: {order, ungradable, unknown}}.'
+    description: 'Ordered grades: columns, or {column: {order, ungradable, unknown,
+      refer_from}}.'
     title: Grade Columns
   class_column:
     anyOf:

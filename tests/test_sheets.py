@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepreap.cohort.reading.image_names import ImageNames
-from deepreap.cohort.targets import Grade
+from deepreap.cohort.targets import Grade, Targets
 from deepreap.errors import UserError
 from deepreap.io import sheets
 from deepreap.io.files import read_table, write_table
@@ -212,3 +212,15 @@ def test_text_stays_text_and_comes_back(tmp_path_factory, names):
     raw = pd.read_csv(path, dtype=str, keep_default_na=False)
     assert not any(cell.startswith(tuple("=+-@")) for cell in [*raw.image, *raw.columns])
     assert read_table(path).to_dict("list") == {"image": names, "=x": [-1.5] * len(names)}
+
+
+@pytest.mark.parametrize(("scale", "referred"), [({}, "234"), ({"refer_from": 3}, "34")])
+def test_a_grade_is_referred_from_moderate_unless_it_says_otherwise(read, scale, referred):
+    sheet = "image,dr\na1,0\nb2,4\nc3,2\nd4,1\n"
+    targets = read(sheet, grade_columns={"dr": scale}).cohort.targets
+    assert [
+        value for value, each in zip("01234", targets.referable(), strict=True) if each
+    ] == list(referred)
+    assert Targets.from_records(targets.records()) == targets
+    with pytest.raises(UserError, match="`refer_from` of 'dr' must be one of"):
+        read(sheet, grade_columns={"dr": {"refer_from": 0}})

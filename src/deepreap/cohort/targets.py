@@ -60,6 +60,9 @@ class Finding:
     def pathologies(self) -> list[bool]:
         return [_is_disease(self.name)]
 
+    def referable(self) -> list[bool]:
+        return self.pathologies()
+
     def severities(self) -> list[int]:
         return [1 if _is_disease(self.name) else -1]
 
@@ -103,6 +106,9 @@ class Classes:
     def pathologies(self) -> list[bool]:
         return list(map(_is_disease, self.values))
 
+    def referable(self) -> list[bool]:
+        return self.pathologies()
+
     def severities(self) -> list[int]:
         return list(map(int, self.pathologies()))
 
@@ -115,6 +121,7 @@ class Grade(Classes):
     """One of several values, from the mildest up. Its outputs are "at least each value but the first"."""
 
     kind: ClassVar[str] = "grade"
+    refer_from: str | None = None
 
     @property
     def output_count(self) -> int:
@@ -134,6 +141,12 @@ class Grade(Classes):
 
     def pathologies(self) -> list[bool]:
         return [place > 0 for place in range(len(self.values))]
+
+    def referable(self) -> list[bool]:
+        """Screening refers from moderate disease, the third value of five. A short scale has fewer."""
+        usual = min(2, len(self.values) // 2)
+        first = self.values.index(self.refer_from) if self.refer_from else usual
+        return [place >= first for place in range(len(self.values))]
 
     def severities(self) -> list[int]:
         return list(range(len(self.values)))
@@ -221,6 +234,10 @@ class Targets(tuple[Target, ...]):
     def pathologies(self) -> np.ndarray:
         """Which labels stand for something other than a healthy eye."""
         return np.array([each for target in self for each in target.pathologies()], bool)
+
+    def referable(self) -> np.ndarray:
+        """Which labels, when they are called, send a patient to a specialist."""
+        return np.array([each for target in self for each in target.referable()], bool)
 
     def explaining_outputs(self) -> list[int]:
         """For each label, the output whose heat map shows the evidence for it."""

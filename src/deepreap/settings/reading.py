@@ -44,6 +44,9 @@ class Scale(Section):
     order: Annotated[Values, Field(min_length=2)] | None = setting(None, "From the mildest up.")
     ungradable: Values | None = setting(None, "Its codes for an image that can't be graded.")
     unknown: Values | None = setting(None, "Its codes for not known, or uncertain.")
+    refer_from: str | None = setting(
+        None, "The mildest grade to refer. null: 2 on a scale of 0 to 4."
+    )
 
 
 class ReadingSettings(Section):
@@ -63,7 +66,7 @@ class ReadingSettings(Section):
         None, 'Findings: columns, rules such as "DR_ICDR >= 2", or {name: rule}.'
     )
     grade_columns: Columns | dict[str, Scale | None] = setting(
-        None, "Ordered grades: columns, or {column: {order, ungradable, unknown}}."
+        None, "Ordered grades: columns, or {column: {order, ungradable, unknown, refer_from}}."
     )
     class_column: str | None = setting(
         None, "One class for each image. If none of these three is set, the targets are looked for."

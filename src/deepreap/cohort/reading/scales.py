@@ -72,7 +72,15 @@ def settled(target: Classes, found: pd.Series) -> tuple[Classes, pd.Series]:
             _grade_values(target.name, stated) if is_grade else natural_order(distinct) or distinct
         )
         target = replace(target, values=tuple(values))
-    spelled = stated.map(id_key).map({id_key(value): value for value in target.values})
+    spellings = {id_key(value): value for value in target.values}
+    if isinstance(target, Grade) and target.refer_from is not None:
+        if (refer_from := spellings.get(id_key(target.refer_from))) not in target.values[1:]:
+            raise UserError(
+                f"`refer_from` of {target.name!r} must be one of {list(target.values[1:])}. If "
+                f"no image has {target.refer_from!r} yet, give the grade's `order`."
+            )
+        target = replace(target, refer_from=refer_from)
+    spelled = stated.map(id_key).map(spellings)
     if len(foreign := stated[spelled.isna()]):
         raise doubt(
             f"Column {target.name!r}, row {foreign.index[0]}: {foreign.iloc[0]!r} is not one of "

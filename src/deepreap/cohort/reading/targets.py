@@ -146,7 +146,7 @@ class _Reader:
             )
 
     def add_single(
-        self, kind: type[Classes], name: str, order: Sequence[str] | None = None
+        self, kind: type[Classes], name: str, order: Sequence[str] | None = None, **fields: Any
     ) -> None:
         column = self.column(name)
         if not order:
@@ -155,7 +155,7 @@ class _Reader:
             values.require_no_hidden_codes(column)
         if not isinstance(self.graded.targets.get(name), kind):
             self._add(
-                kind(name, tuple(order or ())),
+                kind(name, tuple(order or ()), **fields),
                 values.single_values(column),
                 column,
                 f"a {kind.kind}",
@@ -225,7 +225,9 @@ class _Reader:
 def read_targets(rows: Rows, settings: ReadingSettings) -> Graded:
     reader = _Reader(rows, settings)
     for name, scale in wanted_grades(settings).items():
-        reader.add_single(Grade, reader.find(name, "grade_columns"), scale.order)
+        reader.add_single(
+            Grade, reader.find(name, "grade_columns"), scale.order, refer_from=scale.refer_from
+        )
     if settings.class_column:
         reader.add_single(Classes, reader.find(settings.class_column, "class_column"))
     for own_name, source in wanted_findings(settings):
