@@ -21,11 +21,18 @@ app = typer.Typer(
 
 Model = Annotated[Path, typer.Argument(help="A saved model, such as results/images/model.")]
 Out = Annotated[Path, typer.Option(help="The folder for the results.")]
-CacheDir = Annotated[Path, typer.Option(help="Where weights and features are kept.")]
+Images = Annotated[Path, typer.Argument(help="A folder or a zip.")]
+Labels = Annotated[Path, typer.Argument(help="Their label sheet, or the word `folders`.")]
+Renames = Annotated[
+    list[str] | None,
+    typer.Option("--map", help="'MODEL LABEL=SHEET LABEL', once for each that differs."),
+]
+CacheDir = Annotated[
+    Path | None, typer.Option(help=f"Where weights and features are kept. Default: {DEFAULT_CACHE}")
+]
 WeightsDir = Annotated[
     Path | None, typer.Option(help="Pretrained weights, instead of Hugging Face's.")
 ]
-CACHE = Path(DEFAULT_CACHE)
 
 
 class Preset(StrEnum):
@@ -89,13 +96,15 @@ def predict(
     ],
     out: Out,
     explain: Annotated[bool, typer.Option("--explain", help="Also draw heat maps.")] = False,
-    cache_dir: CacheDir = CACHE,
+    cache_dir: CacheDir = None,
     weights_dir: WeightsDir = None,
 ) -> None:
     """Score images, or a table's rows, with a saved model."""
     from deepreap.cli.predict import write_predictions
 
-    write_predictions(model, images, out, explain, cache_dir=cache_dir, weights_dir=weights_dir)
+    write_predictions(
+        model, images, out, explain, **given_settings(cache_dir=cache_dir, weights_dir=weights_dir)
+    )
     print(out / "predictions.csv")
 
 
@@ -107,13 +116,13 @@ def init(
         list[str] | None, typer.Argument(help="Their label sheets, or the word `folders`.")
     ] = None,
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("study.yaml"),
-    cache_dir: Annotated[str | None, typer.Option(help="Where a zip is unpacked.")] = None,
+    cache_dir: CacheDir = None,
     **options: Any,
 ) -> None:
     """Write a commented study.yaml that states how the data are read."""
     from deepreap.cli.init import write_study
 
-    given = given_settings(cache_dir=cache_dir, **options) | {"images": images}
+    given = given_settings(cache_dir=cache_dir and str(cache_dir), **options) | {"images": images}
     write_study(
         given | ({"labels": sheets if len(sheets) > 1 else sheets[0]} if sheets else {}), out
     )
@@ -123,29 +132,82 @@ def init(
 @with_reading_options
 def evaluate(
     model: Model,
-    images: Annotated[Path, typer.Argument(help="A folder or a zip.")],
-    labels: Annotated[Path, typer.Argument(help="Their label sheet, or the word `folders`.")],
+    images: Images,
+    labels: Labels,
     out: Out,
-    rename: Annotated[
-        list[str] | None,
-        typer.Option("--map", help="'MODEL LABEL=SHEET LABEL', once for each that differs."),
-    ] = None,
-    cache_dir: Annotated[
-        Path | None, typer.Option(help="Where weights and features are kept.")
-    ] = None,
+    rename: Renames = None,
+    cache_dir: CacheDir = None,
     weights_dir: WeightsDir = None,
     **options: Any,
 ) -> None:
     """Score a saved model, with its thresholds fixed, on another labelled set."""
     from deepreap.cli.evaluate import write_evaluation
 
-    paths: dict[str, Any] = {
-        "images": images,
-        "labels": labels,
-        "cache_dir": cache_dir,
-        "weights_dir": weights_dir,
-    }
-    write_evaluation(model, checked_settings(given_settings(**paths, **options)), rename or [], out)
+    given = given_settings(
+        images=images, labels=labels, cache_dir=cache_dir, weights_dir=weights_dir, **options
+    )
+    write_evaluation(model, checked_settings(given), rename or [], out)
+
+
+@app.command()
+@with_reading_options
+def adapt(
+    model: Model,
+    images: Images,
+    labels: Labels,
+    out: Annotated[Path, typer.Option(help="The folder for the new model.")],
+    rename: Renames = None,
+    cache_dir: CacheDir = None,
+    weights_dir: WeightsDir = None,
+    **options: Any,
+) -> None:
+    """Make a model for another clinic from a few of its labels, and say whether that helped."""
+    from deepreap.cli.adapt import write_adapted
+
+    given = given_settings(
+        images=images, labels=labels, cache_dir=cache_dir, weights_dir=weights_dir, **options
+    )
+    write_adapted(model, checked_settings(given), rename or [], out)
+
+
+@app.command()
+@with_reading_options
+def compare(
+    first: Model,
+    second: Model,
+    images: Images,
+    labels: Labels,
+    out: Out,
+    rename: Renames = None,
+    cache_dir: CacheDir = None,
+    weights_dir: WeightsDir = None,
+    **options: Any,
+) -> None:
+    """Give the paired differences between two models on one labelled set."""
+    from deepreap.cli.compare import write_comparison
+
+    given = given_settings(
+        images=images, labels=labels, cache_dir=cache_dir, weights_dir=weights_dir, **options
+    )
+    write_comparison(first, second, checked_settings(given), rename or [], out)
+
+
+@app.command()
+def grade(
+    configfile: Annotated[str, typer.Option(help="The study's settings.")] = "study.yaml",
+    grader: Annotated[str | None, typer.Option(help="Your name, kept with each answer.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    export: Annotated[
+        Path | None, typer.Option(help="Write all gradings to this CSV or xlsx file, and stop.")
+    ] = None,
+    cache_dir: CacheDir = None,
+) -> None:
+    """Serve the grading page on this computer, and print its address."""
+    from deepreap.cli.grade import run_grading
+
+    settings = checked_settings(given_settings(configfile, cache_dir=cache_dir))
+    run_grading(settings, Path(configfile), grader, port, browser, export)
 
 
 def main() -> None:
