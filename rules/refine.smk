@@ -183,6 +183,9 @@ rule save_model:
         **SUBMISSION,
         model=directory(f"{IMAGES}/model"),
         predictions=f"{IMAGES}/unlabelled_predictions.csv",
+        test_predictions=f"{WORK}/kept/predictions.csv",
+        test_quality=f"{WORK}/kept/quality.csv",
+        about=f"{WORK}/kept/about.json",
     log:
         log_file("save_model"),
     benchmark:

@@ -82,7 +82,7 @@ rule score_clinically:
     """Clinical measures, calibration and subgroups, on the test part or on held-out parts."""
     input:
         predictions=lambda wildcards: (
-            f"{WORK}/{HEADLINE}/predictions/{FULL}.csv"
+            rules.save_model.output.test_predictions
             if wildcards.design == "test"
             else f"{IMAGES}/{wildcards.design}_predictions.csv"
         ),

@@ -18,7 +18,10 @@ def main(job: Job) -> None:
     predictor = model.learner.load(Path(job.input.model), images.cohort.targets)
     model.adopt(predictor, images.read(job.input.train), images.cohort).save(job.output.model)
     predictions = predict(predictor, images.pick(images.part("unlabelled")))
-    job.write({"predictions": predictions})
+    job.write({"predictions": predictions, "about": model.about()})
+    test = images.pick(images.part("test"))
+    job.write({"test_predictions": predict(predictor, test)})
+    job.write({"test_quality": model.quality(test.names, test.inputs)})
     if job.output.get("submission"):
         job.write({"submission": submission(predictions)})
 

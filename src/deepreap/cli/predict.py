@@ -38,7 +38,7 @@ def write_predictions(
         with replacing_outputs(out) as scratch:
             write_table(predictions, scratch / "predictions.csv")
         return
-    predictions, flagged = model.score(source)
+    predictions, flagged, _ = model.score(source)
     with replacing_outputs(out) as scratch:
         write_table(predictions, scratch / "predictions.csv")
         write_table(flagged, scratch / "flagged.csv")

@@ -81,7 +81,7 @@ def assess(model: Classifier, cohort: Cohort, rename: Mapping[str, str]) -> Asse
     if labels.empty:
         raise UserError("No image has a label that the model knows.")
     cohort = cohort.subset(labels.index)
-    groups, (predictions, flagged) = cohort.photographs.group, model.score(cohort)
+    groups, (predictions, flagged, _) = cohort.photographs.group, model.score(cohort)
     scored = with_truth(predictions, labels, groups, targets)
     in_training = measures_unseen = None
     if eyes := model.trained.training_eyes:

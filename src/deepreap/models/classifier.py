@@ -37,6 +37,8 @@ class Scored(NamedTuple):
 
     predictions: pd.DataFrame
     flagged: pd.DataFrame
+    # `image`, its `quality` from 0 to 1, and whether it is `usable`, as 1 or 0.
+    quality: pd.DataFrame
 
 
 class Classifier:
@@ -110,16 +112,16 @@ class Classifier:
         `images` is a cohort, a folder, a zip, a file, an RGB array, or a list of files or arrays.
         A file that can't be read is named and gets no rows; `score` also returns that list.
         """
-        predictions, flagged = self.score(images)
+        predictions, flagged, _ = self.score(images)
         if len(flagged):
             announce("\n".join([*flagged.reason.head(10), f"{len(flagged)} images are flagged."]))
         return predictions
 
     def score(self, images: Images) -> Scored:
         """The predictions, and the images that are unreadable or unlike the training images."""
-        predictor, familiarity = self.trained.predictor, self.trained.familiarity
+        predictor = self.trained.predictor
         photographs, passed_over = as_photographs(images, self.settings.cache_dir)
-        names, tables = (photograph.name for photograph in photographs), []
+        names, tables, qualities = (photograph.name for photograph in photographs), [], []
         flagged = list(passed_over.items())
         for block in self.learner.encoder.blocks(photographs):
             named = [(next(names), inputs) for inputs in block]
@@ -128,14 +130,35 @@ class Classifier:
                 own = np.array([name for name, _ in read], object)
                 inputs = np.stack([row for _, row in read])
                 tables.append(predictor.decisions.table(own, predictor.scores(inputs)))
-                is_unfamiliar = familiarity.is_unfamiliar(predictor.represent(inputs))
-                flagged += [(name, _UNFAMILIAR) for name in own[is_unfamiliar]]
+                qualities.append(self.quality(own, inputs))
+                flagged += [(name, _UNFAMILIAR) for name in own[qualities[-1].usable == 0]]
         reasons = [(name, f"{name} {why}") for name, why in flagged]
         if not tables:
             raise UserError("\n".join(reason for _, reason in reasons) or "There are no images.")
         return Scored(
-            pd.concat(tables, ignore_index=True), pd.DataFrame(reasons, columns=["image", "reason"])
+            pd.concat(tables, ignore_index=True),
+            pd.DataFrame(reasons, columns=["image", "reason"]),
+            pd.concat(qualities, ignore_index=True),
         )
+
+    def quality(self, names: np.ndarray, inputs: np.ndarray) -> pd.DataFrame:
+        trained = self.trained
+        usable = ~trained.familiarity.is_unfamiliar(trained.predictor.represent(inputs))
+        return pd.DataFrame({"image": names, "quality": usable * 1.0, "usable": usable * 1})
+
+    def about(self) -> dict[str, Any]:
+        """What a report says of the model. Only findings have a threshold."""
+        decisions = self.trained.predictor.decisions
+        return {
+            "training_images": self.trained.training_images,
+            "thresholds": {
+                target.name: float(decisions.thresholds[outputs.start])
+                for target, _, outputs in self.targets.columns()
+                if target.has_threshold
+            },
+            "operating_point": "f2",
+            "method": "",
+        }
 
     def explain(
         self, image: str | Path | np.ndarray, labels: str | Sequence[str] | None = None
