@@ -8,7 +8,9 @@ from deepreap.models.model_format import read_description
 
 if TYPE_CHECKING:
     from deepreap.cohort.cohort import Cohort
+    from deepreap.cohort.from_arrays import Images
     from deepreap.models.classifier import Classifier
+    from deepreap.models.screening import Screening
     from deepreap.report.evaluation import Evaluation
 
 
@@ -26,6 +28,18 @@ def load(folder: str | Path, **settings: Any) -> Any:
     from deepreap.models.classifier import Classifier
 
     return Classifier.load(folder, **settings)
+
+
+def decide(model: "Classifier", images: "Images") -> "Screening":
+    """Refer, no referral or retake, in the tables `images`, `eyes` and `patients`. For research only.
+
+    `images` is whatever `predict` takes. Unless it is a cohort, patients and sides come from file
+    names and DICOM tags.
+    """
+    from deepreap.cohort.identifying import identify
+    from deepreap.models.screening import screen
+
+    return screen(model, *identify(images, model.settings))
 
 
 def evaluate(
