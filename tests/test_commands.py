@@ -67,7 +67,8 @@ def test_predict_gives_the_studys_probabilities_and_flags_the_rest(
     (tmp_path / "out/mine.txt").touch()
     deepreap("predict", study.images / "model", tmp_path / "new" / tested.image.iloc[0])
     left = {path.name for path in (tmp_path / "out").glob("[!.]*")}
-    assert left == {"predictions.csv", "flagged.csv", "mine.txt"}
+    tables = ("predictions", "flagged", "images", "eyes", "patients")
+    assert left == {"mine.txt", *(f"{name}.csv" for name in tables)}
 
 
 def test_the_model_has_no_pickle_or_file_name_and_a_newer_one_is_refused(
