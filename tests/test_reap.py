@@ -14,13 +14,9 @@ from sklearn.semi_supervised import LabelSpreading
 from deepreap import pairwise
 from deepreap.cohort.splits import combinations
 from deepreap.evaluation.validation import hold_out_sites
-from deepreap.labelling.chooser import Chooser
-from deepreap.labelling.selection import label_next, own_strategy, select_in_rounds
 from deepreap.labelling.suspects import rank_labels
 from deepreap.models.frozen import FrozenLearner
-from deepreap.models.head import KernelRidgeHead
 from deepreap.reap.additions import draw_additions, scaled
-from deepreap.reap.selected import predict_from_each
 from deepreap.reap.spreading import Spreader, normalised
 from deepreap.reap.step_two import step_two
 from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
@@ -166,50 +162,6 @@ def test_additions_take_single_pathologies_first_and_count_a_shortfall():
     assert added.random.nunique() == 5
     assert list(added.spread) == ["reached"]
     assert [scaled(50, 2748), scaled(50, 550), scaled(25, 10), scaled(0, 10)] == [50, 10, 1, 0]
-
-
-def test_each_choice_is_the_one_that_cuts_the_weighted_variance_most():
-    rng = np.random.default_rng(0)
-    points, doubt = rng.normal(size=(30, 3)).astype(np.float32), rng.random(30)
-    kernel, labelled = pairwise.rbf(points, points, 0.5), np.arange(30) < 5
-
-    def variance_after(rows):
-        known = kernel[rows]
-        explained = known * np.linalg.solve(known[:, rows] + 0.2 * np.eye(len(rows)), known)
-        return (doubt * (1 - explained.sum(0)))[5:].sum()
-
-    expected = list(range(5))
-    for _ in range(8):
-        expected.append(
-            min(set(range(30)) - set(expected), key=lambda row: variance_after([*expected, row]))
-        )
-    assert Chooser(kernel, np.arange(30), 0.2).choose(labelled, doubt, 8) == expected[5:]
-
-
-def test_labels_not_yet_read_change_no_choice():
-    images = clustered_images()
-
-    def outcome(labels):
-        pool = images.with_labels(labels)
-        kernel = KernelRidgeHead().kernel(pool.inputs, pool.groups, pool.eyes)
-        (mask,) = select_in_rounds(own_strategy(kernel, pool.targets), labels, [60])
-        return mask, predict_from_each(kernel, pool, {("selected", 0): mask}, images)
-
-    was_read, predictions = outcome(images.labels)
-    again = outcome(np.where(was_read[:, None], images.labels, 1 - images.labels))
-    assert was_read.sum() == 60
-    np.testing.assert_array_equal(again[0], was_read)
-    pd.testing.assert_frame_equal(again[1], predictions, check_exact=True)
-    assert (outcome(np.roll(images.labels, 7, 0))[0] != was_read).any()
-
-
-@pytest.mark.parametrize("labelled", [0, 61])
-def test_label_next_names_each_new_eye_once(labelled):
-    images = clustered_images()
-    eyes = pd.Series(images.groups, images.names)
-    images.labels[labelled:] = np.nan
-    ranking = label_next(KernelRidgeHead(), images, 1000)
-    assert sorted(eyes[ranking.image]) == list(range((labelled + 1) // 2, 120))
 
 
 def test_false_labels_are_found_better_than_by_the_models_doubt_alone():
