@@ -96,6 +96,10 @@ def predict(
     ],
     out: Out,
     explain: Annotated[bool, typer.Option("--explain", help="Also draw heat maps.")] = False,
+    patient_pattern: Annotated[
+        str | None,
+        typer.Option(help="Patients from file names: this regular expression's first group."),
+    ] = None,
     cache_dir: CacheDir = None,
     weights_dir: WeightsDir = None,
 ) -> None:
@@ -103,7 +107,13 @@ def predict(
     from deepreap.cli.predict import write_predictions
 
     write_predictions(
-        model, images, out, explain, **given_settings(cache_dir=cache_dir, weights_dir=weights_dir)
+        model,
+        images,
+        out,
+        explain,
+        **given_settings(
+            patient_pattern=patient_pattern, cache_dir=cache_dir, weights_dir=weights_dir
+        ),
     )
     print(out / "predictions.csv")
 
