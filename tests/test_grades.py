@@ -68,6 +68,11 @@ def test_an_eye_is_the_mean_of_its_photographs_and_a_cut_adds_up_the_grades_abov
     assert by_eye.kappa == pytest.approx(
         reference.cohen_kappa_score(truth[::2], called, weights="quadratic")
     )
+    _, with_fitted_cuts = grade_table(
+        scored, Targets([target]), PHOTOGRAPHS, 0, {"dr": [1, 1.2, 2]}
+    ).accuracy
+    expected = probabilities.reshape(100, 2, 4).mean(1) @ np.arange(4)
+    assert with_fitted_cuts == np.mean((expected[:, None] >= [1, 1.2, 2]).sum(1) == truth[::2])
     assert by_image.kappa_low < by_image.kappa < by_image.kappa_high
     cut = with_cuts(scored, Targets([target])).query("label == 'dr>=2'")
     np.testing.assert_allclose(

@@ -1,18 +1,22 @@
 """One label's clinical measures and calibration, with 95% intervals that resample patients."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
 from deepreap.cohort.targets import Targets
-from deepreap.evaluation.intervals import interval, resampled_weights
+from deepreap.evaluation.intervals import FEWER_RESAMPLES, as_columns, interval, resampled_weights
 from deepreap.metrics import ratio
 from deepreap.models.decisions import logistic_line
 from deepreap.settings.report import Report
 
 # A 95% interval of a normal distribution reaches this many standard errors either side.
 _Z = 1.959964
-_RESAMPLES = 1000
+_LEAST_TO_RESAMPLE = 5
+OF_CALLS = ("sensitivity", "specificity", "ppv", "npv")
+ALL_MEASURES = ("auroc", "average_precision", *OF_CALLS, "brier", "calibration_slope")
 
 
 def weighted_ranking(
@@ -34,25 +38,56 @@ def weighted_ranking(
     }
 
 
+def _weighted_slope(truth: np.ndarray, probability: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    odds = logit(probability.clip(1e-6, 1 - 1e-6))
+    if 0 < truth.sum() < len(truth) and np.ptp(odds) > 0:
+        return logistic_line(odds, truth, weights)[:, 0]
+    return np.full(len(weights), np.nan)
+
+
 def weighted_measures(
-    truth: np.ndarray, probability: np.ndarray, predicted: np.ndarray, weights: np.ndarray
+    truth: np.ndarray,
+    probability: np.ndarray,
+    predicted: np.ndarray,
+    weights: np.ndarray,
+    wanted: Sequence[str] = ALL_MEASURES,
 ) -> dict[str, np.ndarray]:
-    """Each measure, for each row of `weights`."""
+    """Each wanted measure, for each row of `weights`."""
     tp, fp, fn, tn = (
         weights @ ((truth == t) & (predicted == p)) for t, p in ((1, 1), (0, 1), (1, 0), (0, 0))
     )
-    odds = logit(probability.clip(1e-6, 1 - 1e-6))
-    has_line = 0 < truth.sum() < len(truth) and np.ptp(odds) > 0
-    return weighted_ranking(truth, probability, weights) | {
+    found = {
         "sensitivity": ratio(tp, tp + fn),
         "specificity": ratio(tn, tn + fp),
         "ppv": ratio(tp, tp + fp),
         "npv": ratio(tn, tn + fn),
-        "brier": weights @ (probability - truth) ** 2 / weights.sum(1),
-        "calibration_slope": logistic_line(odds, truth, weights)[:, 0]
-        if has_line
-        else np.full(len(weights), np.nan),
+        "brier": ratio(weights @ (probability - truth) ** 2, weights.sum(1)),
     }
+    if {"auroc", "average_precision"} & set(wanted):
+        found |= weighted_ranking(truth, probability, weights)
+    if "calibration_slope" in wanted:
+        found["calibration_slope"] = _weighted_slope(truth, probability, weights)
+    return {name: found[name] for name in wanted}
+
+
+def by_chance(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """What a model gets that ignores the picture: it knows the prevalence, and calls as often."""
+    prevalence, called = truth.mean(), predicted.mean()
+    return {
+        "auroc": 0.5,
+        "average_precision": prevalence,
+        "sensitivity": called,
+        "specificity": 1 - called,
+        "ppv": prevalence,
+        "npv": 1 - prevalence,
+        "brier": prevalence * (1 - prevalence),
+    }
+
+
+def net_benefit(truth: np.ndarray, probability: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """Vickers and Elkin's: hits less false alarms at each threshold's odds, for each image."""
+    called = probability >= thresholds[:, None]
+    return (called @ truth - called @ (1 - truth) * thresholds / (1 - thresholds)) / len(truth)
 
 
 def wilson(share: float, count: float) -> tuple[float, float]:
@@ -71,27 +106,37 @@ def _share_interval(share: float, resampled: np.ndarray, patients: int) -> tuple
     """Wilson's interval, for as many independent cases as the resamples' variance implies.
 
     Percentiles of resamples are too narrow near 0 and 1, and have no width at all there. Then
-    each of the `patients` behind the share counts as one case.
+    each of the `patients` behind the share counts as one case, as it does if they are too few for
+    resamples to show how they vary.
     """
     if np.isnan(share):
         return np.nan, np.nan
     variance = _variance(resampled)
-    return wilson(share, share * (1 - share) / variance if variance > 1e-12 else patients)
+    is_resampled = variance > 1e-12 and patients >= _LEAST_TO_RESAMPLE
+    return wilson(share, share * (1 - share) / variance if is_resampled else patients)
 
 
 def label_measures(
-    truth: np.ndarray, probability: np.ndarray, predicted: np.ndarray, groups: np.ndarray, seed: int
+    truth: np.ndarray,
+    probability: np.ndarray,
+    predicted: np.ndarray,
+    groups: np.ndarray,
+    seed: int,
+    wanted: Sequence[str] = ALL_MEASURES,
 ) -> dict[str, float]:
+    """The counts, and each measure with `_low`, `_high` and, where there is one, `_chance`."""
     counted = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0), "tn": (0, 0)}
     row: dict[str, float] = {"images": len(truth), "positives": int(truth.sum())}
     row |= {name: int(((truth == t) & (predicted == p)).sum()) for name, (t, p) in counted.items()}
     blocks = [
-        weighted_measures(truth, probability, predicted, weights.astype(float))
-        for weights in resampled_weights(groups, np.random.default_rng(seed), _RESAMPLES)
+        weighted_measures(truth, probability, predicted, weights.astype(float), wanted)
+        for weights in resampled_weights(groups, np.random.default_rng(seed), FEWER_RESAMPLES)
     ]
+    chance = by_chance(truth, predicted)
     behind = {"specificity": truth == 0, "ppv": predicted == 1, "npv": predicted == 0}
+    behind["auroc"] = truth == (truth.mean() <= 0.5)
     for name, (value,) in weighted_measures(
-        truth, probability, predicted, np.ones((1, len(truth)))
+        truth, probability, predicted, np.ones((1, len(truth))), wanted
     ).items():
         resampled = np.concatenate([block[name] for block in blocks])
         if name == "brier":
@@ -103,7 +148,9 @@ def label_measures(
             low, high = _share_interval(
                 value, resampled, len(set(groups[behind.get(name, truth == 1)]))
             )
-        row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        row |= as_columns(name, (value, low, high))
+        if name in chance:
+            row[f"{name}_chance"] = np.nan if np.isnan(value) else chance[name]
     return row
 
 
@@ -111,6 +158,7 @@ def with_truth(
     predictions: pd.DataFrame, labels: pd.DataFrame, groups: pd.Series, targets: Targets
 ) -> pd.DataFrame:
     """Add `truth` and `group` to one model's predictions, and drop the rows that are not scored."""
+    predictions = predictions[predictions.label.isin(targets.labels)]
     rows, images = pd.factorize(predictions.image)
     columns = pd.Index(targets.labels).get_indexer(predictions.label)
     probabilities = np.zeros((len(images), len(targets.labels)))
@@ -122,6 +170,17 @@ def with_truth(
     )
 
 
+def columns_of(scored: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`truth`, `probability` and `predicted`."""
+    truth, probability, predicted = scored[["truth", "probability", "predicted"]].to_numpy(float).T
+    return truth, probability, predicted
+
+
+def fewest_patients(scored: pd.DataFrame) -> int:
+    """Of one label: the patients with it or those without it, whichever are fewer."""
+    return min(scored.group[scored.truth == value].nunique() for value in (0, 1))
+
+
 def clinical_table(scored: pd.DataFrame, settings: Report, seed: int) -> pd.DataFrame:
     """A row for each label of `scored`, which comes from `with_truth`.
 
@@ -130,9 +189,8 @@ def clinical_table(scored: pd.DataFrame, settings: Report, seed: int) -> pd.Data
     """
     least_cases, width, rows = settings.least_cases, settings.interval_width, []
     for label, own in scored.groupby("label", sort=False):
-        truth, probability, predicted = own[["truth", "probability", "predicted"]].to_numpy(float).T
-        row = label_measures(truth, probability, predicted, own.group.to_numpy(), seed)
-        fewest = min(own.group[own.truth == value].nunique() for value in (0, 1))
+        row = label_measures(*columns_of(own), own.group.to_numpy(), seed)
+        fewest = fewest_patients(own)
         # An interval's width falls with the square root of the sample.
         needed = len(own) * ((row["sensitivity_high"] - row["sensitivity_low"]) / width) ** 2
         needed = np.maximum(needed, len(own) * least_cases / fewest if fewest else np.nan)
@@ -144,4 +202,6 @@ def clinical_table(scored: pd.DataFrame, settings: Report, seed: int) -> pd.Data
                 "more_labels": np.ceil(np.maximum(needed - len(own), 0)),
             }
         )
+    if not rows:
+        return pd.DataFrame(columns=["label"])
     return pd.DataFrame(rows).astype({"more_labels": "Int64"})

@@ -1,24 +1,24 @@
 """The measures of a grade or a class as a whole, by image and by eye, with 95% intervals."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.groups import join_groups
 from deepreap.cohort.targets import Classes, Grade, Targets
 from deepreap.evaluation.clinical import weighted_ranking
-from deepreap.evaluation.intervals import interval, mean_of_known, resampled_weights
+from deepreap.evaluation.eyes import CutPoints, by_eye
+from deepreap.evaluation.intervals import estimates, mean_of_known
 from deepreap.metrics import ratio
 
-_RESAMPLES = 1000
 _MEASURES = ("kappa", "accuracy", "macro_auroc")
 _COLUMNS = [
     "target",
     "by",
     "cases",
-    *(name + end for name in _MEASURES for end in ("", "_low", "_high")),
+    *(name + end for name in _MEASURES for end in ("", "_low", "_high", "_chance")),
 ]
 
 
@@ -47,16 +47,6 @@ class Cases(NamedTuple):
             groups,
         )
 
-    def by_eye(self, photographs: pd.DataFrame, target: Classes) -> Self:
-        """The mean of each eye's photographs. Those with another grade are of another visit."""
-        known = photographs.loc[self.images]
-        named = known.patient.astype(object) + " " + known.side.astype(object)
-        keys = [join_groups([known.eye.to_numpy(), named.to_numpy()]), self.truth]
-        first = pd.Series(range(len(known))).groupby(keys).first().to_numpy()
-        means = pd.DataFrame(self.probabilities).groupby(keys).mean().to_numpy()
-        called = target.calls(target.to_outputs(means), np.zeros(0)).argmax(1)
-        return type(self)(self.images[first], self.truth[first], called, means, self.groups[first])
-
 
 def weighted_agreement(cases: Cases, target: Classes, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Each measure, for each row of `weights`. A grade's kappa is quadratic, and a class's plain."""
@@ -78,34 +68,38 @@ def weighted_agreement(cases: Cases, target: Classes, weights: np.ndarray) -> di
     }
 
 
-def _with_intervals(cases: Cases, target: Classes, seed: int) -> Iterator[float]:
-    draws = resampled_weights(cases.groups, np.random.default_rng(seed), _RESAMPLES)
-    blocks = [weighted_agreement(cases, target, weights) for weights in draws]
-    measured = weighted_agreement(cases, target, np.ones((1, len(cases.truth))))
+def _measures(cases: Cases, target: Classes, seed: int) -> Iterator[float]:
+    found = estimates(partial(weighted_agreement, cases, target), cases.groups, seed)
+    commonest = np.bincount(cases.truth).max() / len(cases.truth)
+    chance = {"kappa": 0.0, "accuracy": commonest, "macro_auroc": 0.5}
     for name in _MEASURES:
-        yield from (*measured[name], *interval(np.concatenate([block[name] for block in blocks])))
+        yield from (*found[name], chance[name])
 
 
-def _cases_of_each(scored: pd.DataFrame, targets: Targets) -> Iterator[tuple[Classes, Cases]]:
+def cases_of_each(scored: pd.DataFrame, targets: Targets) -> Iterator[tuple[Classes, Cases]]:
     for target in targets:
         if isinstance(target, Classes) and scored.label.isin(target.labels).any():
             yield target, Cases.of(scored, target)
 
 
 def grade_table(
-    scored: pd.DataFrame, targets: Targets, photographs: pd.DataFrame, seed: int
+    scored: pd.DataFrame,
+    targets: Targets,
+    photographs: pd.DataFrame,
+    seed: int,
+    cut_points: CutPoints | None = None,
 ) -> pd.DataFrame:
     """A row for each grade or class, and another by eye if some eye has several photographs.
 
     `scored` comes from `with_truth`.
     """
-    rows = []
-    for target, cases in _cases_of_each(scored, targets):
+    rows, eyes = [], by_eye(scored, targets, photographs, cut_points)
+    for target, cases in cases_of_each(scored, targets):
         units = {"patient" if target.by_patient else "image": cases}
-        if len((eyes := cases.by_eye(photographs, target)).truth) < len(cases.truth):
-            units["eye"] = eyes
+        if eyes.label.isin(target.labels).any():
+            units["eye"] = Cases.of(eyes, target)
         rows += [
-            (target.name, unit, len(own.truth), *_with_intervals(own, target, seed))
+            (target.name, unit, len(own.truth), *_measures(own, target, seed))
             for unit, own in units.items()
         ]
     return pd.DataFrame(rows, columns=_COLUMNS)
@@ -115,11 +109,15 @@ def confusion_table(scored: pd.DataFrame, targets: Targets) -> pd.DataFrame:
     """How often each value was predicted for each true one."""
     rows = [
         (target.name, true, called, int(((cases.truth == row) & (cases.called == column)).sum()))
-        for target, cases in _cases_of_each(scored, targets)
+        for target, cases in cases_of_each(scored, targets)
         for row, true in enumerate(target.values)
         for column, called in enumerate(target.values)
     ]
     return pd.DataFrame(rows, columns=["target", "true", "called", "cases"])
+
+
+def cut_name(target: Classes, value: str) -> str:
+    return f"{target.name}>={value}"
 
 
 def with_cuts(scored: pd.DataFrame, targets: Targets) -> pd.DataFrame:
@@ -128,15 +126,22 @@ def with_cuts(scored: pd.DataFrame, targets: Targets) -> pd.DataFrame:
         pd.DataFrame(
             {
                 "image": cases.images,
-                "label": f"{target.name}>={value}",
+                "label": cut_name(target, value),
                 "probability": cases.probabilities[:, place:].sum(1),
                 "predicted": (cases.called >= place).astype(int),
                 "truth": (cases.truth >= place).astype(float),
                 "group": cases.groups,
             }
         )
-        for target, cases in _cases_of_each(scored, targets)
+        for target, cases in cases_of_each(scored, targets)
         for place, value in enumerate(target.values)
         if place and isinstance(target, Grade)
     ]
     return pd.concat([scored, *cuts], ignore_index=True)
+
+
+def yes_or_no(scored: pd.DataFrame, targets: Targets) -> pd.DataFrame:
+    """`scored` with each grade's cuts in place of its values, as a clinician asks about it."""
+    values = [label for target in targets if isinstance(target, Grade) for label in target.labels]
+    rows = with_cuts(scored, targets)
+    return rows[~rows.label.isin(values)]

@@ -1,12 +1,19 @@
 """Intervals that resample whole groups, since photographs of one patient are not independent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 import numpy as np
 
 from deepreap.metrics import ratio, scores
 
 RESAMPLES = 2000
+# For measures that sort the images anew for each label.
+FEWER_RESAMPLES = 1000
+
+Key = TypeVar("Key")
+# A value, and the ends of its 95% interval.
+Estimate = tuple[float, float, float]
 
 
 def resampled_weights(
@@ -28,6 +35,23 @@ def interval(resampled: np.ndarray) -> np.ndarray:
     return np.where(
         missing, np.nan, np.nanpercentile(np.where(missing, 0, resampled), [2.5, 97.5], axis=0)
     )
+
+
+def estimates(
+    measure: Callable[[np.ndarray], Mapping[Key, np.ndarray]], groups: np.ndarray, seed: int
+) -> dict[Key, Estimate]:
+    """`measure` takes rows of weights, one for each image, and gives each result for each row."""
+    draws = resampled_weights(groups, np.random.default_rng(seed), FEWER_RESAMPLES)
+    blocks = [measure(weights.astype(float)) for weights in draws]
+    found = {}
+    for key, (value,) in measure(np.ones((1, len(groups)))).items():
+        low, high = interval(np.concatenate([block[key] for block in blocks]))
+        found[key] = float(value), float(low), float(high)
+    return found
+
+
+def as_columns(name: str, estimate: Estimate) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
 
 
 def resampled_scores(counts: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, np.ndarray]:
