@@ -3,6 +3,7 @@ TEMPLATES = sorted((ROOT / "src/deepreap/report/templates").iterdir())
 
 IMAGE_PAGE = by_name(rules.describe_images.output)
 IMAGE_PAGE |= {"checked": f"{WORK}/checked/counts.json", "weights": WEIGHTS, "compared": COMPARED}
+IMAGE_PAGE["about"] = rules.save_model.output.about
 for split in SPLITS:
     IMAGE_PAGE |= by_name(rules.score_split.output, f"{split}_", split=split)
     IMAGE_PAGE[f"{split}_spreading"] = f"{WORK}/{split}/spreading.json"
@@ -60,6 +61,9 @@ rule write_patient_page:
         **by_name(rules.draw_heat_maps.output),
         label_next=f"{IMAGES}/label_next.csv",
         suspect_labels=f"{IMAGES}/suspect_labels.csv",
+        predictions=rules.save_model.output.test_predictions,
+        patients=rules.decide_referrals.output.patients,
+        cohort=COHORT,
     output:
         page=f"{IMAGES}/patient_data/patients.html",
     log:
@@ -72,19 +76,20 @@ rule write_patient_page:
     resources:
         **needs(),
     params:
-        **rests_on("report/write_patient_page", also=TEMPLATES),
+        **rests_on("report/write_patient_page", "report.names", also=TEMPLATES),
     script:
         "../scripts/report/write_patient_page.py"
 
 
 rule write_report:
-    """One self-contained page of aggregates."""
+    """One self-contained page of aggregates, and the same as a Word file."""
     input:
         **IMAGE_PAGE if "images" in STUDIES else {},
         **TABLE_PAGE if "table" in STUDIES else {},
     output:
         **manuscript("The images", IMAGES, **SUMMARIES) if "images" in STUDIES else {},
         page=f"{OUT}/report.html",
+        word=f"{OUT}/report.docx",
     log:
         log_file("write_report"),
     benchmark:
@@ -105,4 +110,5 @@ rule write_report:
 
 
 IMAGE_RESULTS = [*IMAGE_PAGE.values(), *rules.save_model.output, *rules.write_patient_page.output]
+IMAGE_RESULTS += rules.decide_referrals.output
 TABLE_RESULTS = [*rules.table_results.output, f"{TABLE}/model"]

@@ -12,6 +12,8 @@ rule describe_images:
             "The images",
             IMAGES,
             flow="flow.csv",
+            flow_diagram="flow_diagram.png",
+            participants="participants.csv",
             parts="parts.csv",
             label_counts="label_counts.csv",
             combinations="combinations.csv",
@@ -28,7 +30,7 @@ rule describe_images:
     resources:
         **needs(2000),
     params:
-        **rests_on("score/describe_images", "preparation", "cache_dir"),
+        **rests_on("score/describe_images", "preparation", "cache_dir", "report.names"),
         splits=SPLITS,
     script:
         "../scripts/score/describe_images.py"
@@ -79,24 +81,32 @@ rule score_split:
 
 
 rule score_clinically:
-    """Clinical measures, calibration and subgroups, on the test part or on held-out parts."""
+    """Referrals, clinical measures and subgroups, on the test part or on held-out parts."""
     input:
         predictions=lambda wildcards: (
             rules.save_model.output.test_predictions
             if wildcards.design == "test"
             else f"{IMAGES}/{wildcards.design}_predictions.csv"
         ),
+        quality=branch(evaluate("{design} == 'test'"), rules.save_model.output.test_quality),
+        about=branch(evaluate("{design} == 'test'"), rules.save_model.output.about),
         cohort=COHORT,
     output:
         **manuscript(
             "Clinical measures, {design}",
             f"{IMAGES}/clinical/{{design}}",
+            skill="skill.csv",
+            decisions="decisions.csv",
+            referral="referral.csv",
             measures="measures.csv",
+            measures_by_eye="measures_by_eye.csv",
             grades="grades.csv",
             confusion="confusion.csv",
             subgroups="subgroups.csv",
             curves="curves.png",
+            precision_recall="precision_recall.png",
             calibration="calibration.png",
+            decision_curves="decision_curves.png",
         ),
         predictions=f"{IMAGES}/clinical/{{design}}/predictions.csv",
     log:
@@ -112,6 +122,31 @@ rule score_clinically:
         **rests_on("score/score_clinically", "report", "seed"),
     script:
         "../scripts/score/score_clinically.py"
+
+
+rule decide_referrals:
+    """Refer, no referral or retake, for each image, eye and patient of the test part."""
+    input:
+        predictions=rules.save_model.output.test_predictions,
+        quality=rules.save_model.output.test_quality,
+        cohort=CATALOGUE,
+    output:
+        images=f"{IMAGES}/patient_data/images.csv",
+        eyes=f"{IMAGES}/patient_data/eyes.csv",
+        patients=f"{IMAGES}/patient_data/patients.csv",
+    log:
+        log_file("decide_referrals"),
+    benchmark:
+        timing("decide_referrals")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        **rests_on("score/decide_referrals", "report.names"),
+    script:
+        "../scripts/score/decide_referrals.py"
 
 
 rule table_results:

@@ -1,4 +1,4 @@
-"""`deepreap predict` and `deepreap evaluate`."""
+"""`deepreap predict`, `deepreap evaluate` and `deepreap compare`."""
 
 import json
 import shutil
@@ -12,6 +12,7 @@ from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from deepreap import __version__
+from deepreap.api.cohorts import make_cohort
 from deepreap.cli.evaluate import parted_rename
 from deepreap.cohort.vietai import submission
 from deepreap.io.files import read_json, read_table, write_table
@@ -53,7 +54,7 @@ def test_predict_gives_the_studys_probabilities_and_flags_the_rest(
     Image.new("RGB", (200, 100), "skyblue").save(tmp_path / "new/=sky.png")
     (tmp_path / "new/broken.jpg").write_text("no picture")
     (tmp_path / "new/scan.heic").touch()
-    deepreap("predict", study.images / "model", tmp_path / "new", "--explain")
+    output = deepreap("predict", study.images / "model", tmp_path / "new", "--explain")
     found = read_table(tmp_path / "out/predictions.csv")
     assert list(found) == ["image", "label", "probability", "predicted"]
     both = tested.merge(found, on=["image", "label"], how="left")
@@ -61,6 +62,13 @@ def test_predict_gives_the_studys_probabilities_and_flags_the_rest(
     flagged = set(read_table(tmp_path / "out/flagged.csv").image)
     assert {"=sky.png", "broken.jpg", "scan.heic"} <= flagged
     assert len(flagged) < 7
+    images = read_table(tmp_path / "out/images.csv").set_index("image")
+    assert images.decision["broken.jpg"] == "retake"
+    assert (images.usable["=sky.png"], "scan.heic" in images.index) == (0, False)
+    assert images.decision["=sky.png"] != "no referral"
+    of_the_study = read_table(study.images / "patient_data/images.csv").set_index("image")
+    assert list(images.decision[of_the_study.index]) == list(of_the_study.decision)
+    assert "not a medical device" in output
     (first,) = (tmp_path / "out/heat_maps").glob(f"{tested.image.iloc[0]}.1_*.png")
     assert Image.open(first).size == (384, 384)
 
@@ -118,7 +126,42 @@ def test_evaluate_maps_labels_and_knows_a_training_eye(study, inputs, deepreap, 
     assert measures.auroc["exudates"] == pytest.approx(
         roc_auc_score(sheet.exudates[own.image], own.probability), abs=1e-6
     )
-    assert measures.tp["exudates"] + measures.fp["exudates"] == own.predicted.sum()
+    saved = read_table(study.images / "clinical/test/measures.csv").set_index("label")
+    assert list(measures.loc["exudates", ["tp", "fp"]]) == list(saved.loc["exudates", ["tp", "fp"]])
+    assert set(read_table(tmp_path / "out/images.csv").image) == set(sheet.index)
+    page = (tmp_path / "out/report.html").read_text()
+    assert "They flatter these scores" in page
+    assert "TRIPOD+AI" in page
+    assert "synthetic_0" not in page
+    assert (tmp_path / "out/report.docx").exists()
+
+
+def test_compare_pairs_two_models_that_name_a_label_differently(
+    study, inputs, deepreap, tested, tmp_path
+):
+    sheet = read_table(inputs.images / "labels.csv").set_index("image")
+    is_tested = sheet.index.isin(tested.image)
+    write_table(sheet.loc[is_tested, ["exudates", "normal"]].reset_index(), tmp_path / "s.csv")
+    training = sheet[~is_tested].head(60)
+    files = [inputs.images / name for name in training.index]
+    options = {"cache_dir": inputs.cache, "preparation": {"size": 112}}
+    cohort = make_cohort(files, {"EX": training.exudates}, **options)
+    other = Classifier(weights_dir=inputs.weights, **options).fit(cohort)
+    other.save(tmp_path / "other")
+    models = study.images / "model", tmp_path / "other"
+    output = deepreap(
+        "compare", *models, tmp_path / "new", tmp_path / "s.csv", "--map", "EX=exudates"
+    )
+    differences = read_table(tmp_path / "out/differences.csv").set_index(["label", "measure"])
+    first, second = (
+        roc_auc_score(sheet.exudates[own.image], own.probability)
+        for own in (tested[tested.label == "exudates"], other.predict(tmp_path / "new"))
+    )
+    found = differences.loc[("exudates", "auroc"), ["first", "second", "difference"]]
+    assert list(found) == pytest.approx([first, second, second - first], abs=1e-6)
+    assert "normal" not in differences.index.get_level_values("label")
+    assert "the second model is" in output
+    assert "the second model is" in (tmp_path / "out/report.html").read_text()
 
 
 def test_a_saved_table_model_scores_new_rows(study, deepreap, tmp_path):

@@ -1,5 +1,7 @@
 """Each measure against scikit-learn or SciPy, and the intervals against a known truth."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,9 +14,9 @@ from sklearn.linear_model import LogisticRegression
 
 from deepreap import metrics
 from deepreap.evaluation import clinical, intervals
-from deepreap.report.cohort import shareable_levels
 from deepreap.report.findings import how_many
-from deepreap.report.style import save_table
+from deepreap.report.participants import shareable_levels
+from deepreap.report.tables import save_table
 from deepreap.settings.report import Report
 
 
@@ -97,7 +99,7 @@ def repeated_eyes(rng, eyes):
 
 @pytest.mark.slow
 def test_intervals_cover_the_truth_with_repeated_eyes(monkeypatch):
-    monkeypatch.setattr(clinical, "_RESAMPLES", 300)
+    monkeypatch.setattr(clinical, "FEWER_RESAMPLES", 300)
     rng = np.random.default_rng(0)
     *population, groups = repeated_eyes(rng, 200_000)
     true = {
@@ -149,7 +151,7 @@ def test_subgroups_never_show_a_value_that_names_a_patient():
         "other (rare values)"
     }
     ages = shareable_levels(pd.Series([str(40 + n) for n in range(29)] + [None]), groups)
-    assert set(ages) == {"less than 49", "from 49 to under 59", "59 or more", "not given"}
+    assert set(ages) == {"under 49", "49 to under 59", "59 or more", "not given"}
 
 
 def test_names_stay_text_in_latex(tmp_path):
@@ -159,7 +161,19 @@ def test_names_stay_text_in_latex(tmp_path):
         ),
         tmp_path / "t.csv",
     )
-    assert (
-        r"\textbackslash{}input\{x\} \& \$5\_a 10\% & 0.500 (0.400 to 0.600) \\"
-        in (tmp_path / "t.tex").read_text()
-    )
+    written = (tmp_path / "t.tex").read_text()
+    assert r"\textbackslash{}input\{x\} \& \$5\_a 10\% & " in written
+    assert r"0.500\\(0.400 to 0.600)" in written
+
+
+def test_a_wide_and_long_table_comes_in_pieces_that_lose_no_cell(tmp_path):
+    names = [f"measure{n}{end}" for n in range(9) for end in ("", "_low", "_high")]
+    table = pd.DataFrame(np.arange(40 * 27).reshape(40, 27) + 0.5, columns=names)
+    table.insert(0, "label", [f"D{n}" for n in range(40)])
+    save_table(table, tmp_path / "t.csv", Report(names={"D7": "Drusen"}).readable)
+    written = (tmp_path / "t.tex").read_text()
+    assert sorted(map(float, re.findall(r"\d+\.500", written))) == list(table[names].stack())
+    pieces = re.findall(r"noindent.begin\{tabular\}\{@\{\}(l+)@", written)
+    assert max(map(len, pieces)) <= 5
+    assert written.count("Drusen") == len(pieces) / 2
+    assert "Drusen" not in (tmp_path / "t.csv").read_text()

@@ -5,12 +5,15 @@ import io
 import re
 import shutil
 
+import docx
+import lxml.html
 import pytest
 from conftest import snakemake
 from matplotlib import font_manager
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from deepreap.io.files import read_json
 from deepreap.report.style import figure
 
 
@@ -41,6 +44,45 @@ def test_the_report_holds_no_name_path_or_photograph(study, inputs):
     patients = (study.images / "patient_data/patients.html").read_text()
     assert "Holds patient data" in patients
     assert "synthetic_0" in patients
+    assert "data:image/jpeg" in patients
+    assert "data:image/jpeg" not in page
+
+
+def test_the_word_file_has_the_pages_sentences_tables_and_figures(study):
+    page = lxml.html.parse(study.results / "report.html", lxml.html.HTMLParser(huge_tree=True))
+    word = docx.Document(study.results / "report.docx")
+
+    def shown(tag):
+        return page.xpath(f"//{tag}[not(ancestor::*[@class='screen-only'])]")
+
+    paragraphs = {" ".join(each.text.split()) for each in word.paragraphs}
+    for element in shown("p") + shown("li") + shown("figcaption"):
+        assert " ".join(element.text_content().split()) in paragraphs
+    assert len(word.inline_shapes) == len(shown("img"))
+    assert len(word.tables) == len(shown("table"))
+    cells = [cell.text for row in word.tables[2].rows for cell in row.cells]
+    assert cells == ["\n".join(cell.itertext()) for cell in shown("table")[2].iter("th", "td")]
+    assert "<b>$pigment_1</b> & 50%" in cells
+
+
+def test_the_saved_model_leads_and_the_checklist_points_at_what_is_there(study):
+    page = lxml.html.parse(study.results / "report.html", lxml.html.HTMLParser(huge_tree=True))
+    sections = page.xpath("//h2/@id")
+    assert sections[:2] == ["summary", "clinical"]
+    assert sections.index("steps") > sections.index("data")
+    captions = [each.text_content() for each in page.xpath("//figcaption")]
+    rows = page.xpath("//h2[@id='checklist']/following-sibling::figure[1]//tbody/tr")
+    items = {item: (where, left) for item, _, where, left in ([c.text for c in r] for r in rows)}
+    assert len(items) == 52
+    assert items["17"] == (None, "All of it")
+    for item, subject in {
+        "20b": "The participants",
+        "14": "by subgroup",
+        "23b": "Each label",
+    }.items():
+        assert any(each.startswith(f"{items[item][0]}.") and subject in each for each in captions)
+    thresholds = read_json(study.images / "work/kept/about.json")["thresholds"]
+    assert {f"{each:.3f}" for each in thresholds.values()} <= set(page.xpath("//td/text()"))
 
 
 def test_it_says_what_it_is_and_quotes_no_paper_for_other_data(study):

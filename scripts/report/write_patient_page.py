@@ -2,12 +2,17 @@
 
 from adapter import Job, run
 
-from deepreap.report.page import render
+from deepreap.cohort.cohort import load_cohort
+from deepreap.report.galleries import galleries
+from deepreap.report.rendering import render
 from deepreap.report.results import Results
 
 
 def main(job: Job) -> None:
-    job.write({"page": render("patients.html", Results(dict(job.input.items())))})
+    results, readable = Results(dict(job.input.items())), job.settings.report.readable
+    tables = results.table("predictions"), results.table("suspect_labels")
+    shown = galleries(load_cohort(job.input.cohort), *tables, readable)
+    job.write({"page": render("patients.html", results, readable, **shown)})
 
 
 run(main)

@@ -1,4 +1,4 @@
-"""report.html: aggregates only, so that it is safe to send."""
+"""report.html and report.docx: aggregates only, so that they are safe to send."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from deepreap.io.files import read_json
 from deepreap.progress import announce
 from deepreap.report.page import image_section, report_page, table_section
 from deepreap.report.results import Results
+from deepreap.report.word import save_as_word
 
 
 def main(job: Job) -> None:
@@ -21,7 +22,9 @@ def main(job: Job) -> None:
         )
     if "table" in plan.studies:
         table = table_section(results)
-    job.write({"page": report_page(results, job.settings, images, table, Path(plan.timings))})
+    page = report_page(results, job.settings, images, table, Path(plan.timings))
+    job.write({"page": page})
+    save_as_word(page, job.output.word)
     announce(f"The report is {Path(job.output.page).absolute()}")
 
 

@@ -13,7 +13,8 @@ def main(job: Job) -> None:
     cohort, checked = load_cohort(job.input.cohort), read_json(job.input.checked)
     splits = dict(zip(job.params.splits, map(read_table, job.input.splits), strict=True))
     pictures = picture_store(job.settings.cache_dir, job.settings.preparation)
-    write_for_print(job, describe_cohort(cohort, checked, splits, pictures.of))
+    readable = job.settings.report.readable
+    write_for_print(job, describe_cohort(cohort, checked, splits, pictures.of, readable), readable)
 
 
 run(main)

@@ -1,4 +1,4 @@
-"""Open and evaluate models."""
+"""Open, use, evaluate and compare models."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from deepreap.cohort.from_arrays import Images
     from deepreap.models.classifier import Classifier
     from deepreap.models.screening import Screening
+    from deepreap.report.comparison import Comparison
     from deepreap.report.evaluation import Evaluation
 
 
@@ -49,7 +50,21 @@ def evaluate(
 
     `rename` maps a target of the model to the cohort's name for it, where the two differ.
     """
-    from deepreap.evaluation.assessment import assess
     from deepreap.report.evaluation import Evaluation
 
-    return Evaluation(**vars(assess(model, cohort, rename or {})))
+    return Evaluation(model, cohort, rename or {})
+
+
+def compare(
+    first: "Classifier",
+    second: "Classifier",
+    cohort: "Cohort",
+    rename: Mapping[str, str] | None = None,
+) -> "Comparison":
+    """Paired differences, `second` less `first`, on the targets that both share with `cohort`.
+
+    `rename` maps a target of either model to the cohort's name for it.
+    """
+    from deepreap.report.comparison import compare_models
+
+    return compare_models(first, second, cohort, rename or {})

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deepreap.api.cohorts import complete
-from deepreap.api.models import evaluate
+from deepreap.cohort.checks import Checked
 from deepreap.cohort.describing import describe_draft
 from deepreap.cohort.reading.drafting import read_draft
 from deepreap.cohort.sources import find_images
@@ -14,6 +14,7 @@ from deepreap.io.files import write_table
 from deepreap.io.outputs import replacing_outputs
 from deepreap.models.classifier import Classifier
 from deepreap.progress import announce
+from deepreap.report.evaluation import Evaluation
 from deepreap.settings import Settings
 
 
@@ -24,20 +25,24 @@ def parted_rename(rename: str, known: Sequence[str]) -> tuple[str, str]:
     return fitting[-1] if fitting else (rename, "")
 
 
-def write_evaluation(folder: Path, settings: Settings, renames: Sequence[str], out: Path) -> None:
-    model = Classifier.load(folder, settings=settings)
+def parted_renames(renames: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    return dict(parted_rename(each, known) for each in renames)
+
+
+def read_labelled(settings: Settings) -> Checked:
+    """A file that nobody labelled is not scored, so it need not even be readable."""
     draft = read_draft(find_images(settings), settings)
     announce(describe_draft(draft))
-    # A file that nobody labelled is not scored, so it need not even be readable.
     is_wanted = draft.cohort.labels.notna().any(axis=1) | draft.cohort.photographs.ungradable
     labelled = replace(draft, cohort=draft.cohort.subset(is_wanted.index[is_wanted]))
-    checked = complete(labelled, model.settings, for_training=False)
-    evaluation = evaluate(
-        model, checked.cohort, dict(parted_rename(each, model.targets.names) for each in renames)
-    )
-    counted = ("files", "excluded", "named_without_file", "passed_over")
-    evaluation.summary |= {key: checked.counts[key] for key in counted}
+    return complete(labelled, settings, for_training=False)
+
+
+def write_evaluation(folder: Path, settings: Settings, renames: Sequence[str], out: Path) -> None:
+    model = Classifier.load(folder, settings=settings)
+    checked, rename = read_labelled(model.settings), parted_renames(renames, model.targets.names)
+    evaluation = Evaluation(model, checked.cohort, rename, checked.counts)
     with replacing_outputs(out) as scratch:
         evaluation.write(scratch)
         write_table(checked.left_out, scratch / "left_out.csv")
-    print(evaluation)
+    print(f"{evaluation}\nThe report is {out / 'report.html'}")

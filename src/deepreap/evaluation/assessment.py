@@ -87,7 +87,7 @@ def common_targets(
             f"The models' labels are {first.names} and {second.names}, and no label of the sheet "
             "belongs to both. Say which are the same with `--map`, or in Python with `rename`."
         )
-    labels = {}
+    labels: dict[str, str] = {}
     for own, other in pairs:
         if own.kind != other.kind or list(map(plain, own.values)) != list(map(plain, other.values)):
             raise UserError(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from deepreap.cohort.identifying import patients_and_eyes
 from deepreap.io.errors import NotAPhotograph, UnreadableImage
 from deepreap.io.files import write_table
 from deepreap.io.photograph import Photograph
-from deepreap.models.classifier import Classifier
+from deepreap.models.classifier import Classifier, Scored
 from deepreap.models.referral import (
     NO_REFERRAL,
     REFER,
@@ -31,6 +32,24 @@ class Screening:
     images: pd.DataFrame
     eyes: pd.DataFrame
     patients: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls,
+        model: Classifier,
+        scored: Scored,
+        photographs: pd.DataFrame,
+        passed_over: Mapping[str, str],
+    ) -> Self:
+        predictions, quality, targets = scored.predictions, scored.quality, model.targets
+        people, readable = patients_and_eyes(photographs), model.settings.report.readable
+        flagged = [(name, f"{name} {why}") for name, why in passed_over.items()]
+        flagged += scored.flagged[["image", "reason"]].itertuples(index=False, name=None)
+        return cls(
+            withhold_healthy_calls(predictions, quality, targets),
+            pd.DataFrame(flagged, columns=["image", "reason"]),
+            *decide_referrals(predictions, quality, people, targets, readable),
+        )
 
     def __repr__(self) -> str:
         counts = self.patients.decision.value_counts()
@@ -55,20 +74,5 @@ def screen(model: Classifier, cohort: Cohort, passed_over: Mapping[str, str]) ->
     """`passed_over` says why other files are not in the cohort, as `identify` does."""
     scored, photographs = model.score(cohort), cohort.photographs
     unread = photographs.source[~photographs.index.isin(scored.predictions.image)]
-    photographs = photographs.drop(
-        [n for n, file in unread.items() if _holds_something_else(n, file)]
-    )
-    referrals = decide_referrals(
-        scored.predictions,
-        scored.quality,
-        patients_and_eyes(photographs),
-        model.targets,
-        model.settings.report.readable,
-    )
-    flagged = [(name, f"{name} {why}") for name, why in passed_over.items()]
-    flagged += scored.flagged[["image", "reason"]].itertuples(index=False, name=None)
-    return Screening(
-        withhold_healthy_calls(scored.predictions, scored.quality, model.targets),
-        pd.DataFrame(flagged, columns=["image", "reason"]),
-        *referrals,
-    )
+    others = [name for name, source in unread.items() if _holds_something_else(name, source)]
+    return Screening.of(model, scored, photographs.drop(others), passed_over)

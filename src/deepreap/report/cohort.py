@@ -9,59 +9,20 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from deepreap.cohort.cohort import Cohort
+from deepreap.cohort.identifying import patients_and_eyes
 from deepreap.cohort.inspection import photographs_in
 from deepreap.cohort.targets import Targets
-from deepreap.io.cells import is_number
 from deepreap.io.photograph import Photograph
 from deepreap.models.head import KernelRidgeHead
-
-# A level that fewer patients share might name one of them.
-LEAST_PATIENTS = 5
-_MOST_NUMERIC_LEVELS = 6
+from deepreap.report.flow import flow_diagram, flow_table
+from deepreap.report.participants import participant_table, shareable_levels
 
 
-def shareable_levels(values: pd.Series, groups: pd.Series) -> pd.Series:
-    """Numbers in three bands, and rare values pooled."""
-    given = values.dropna()
-    if given.nunique() > _MOST_NUMERIC_LEVELS and given.map(is_number).all():
-        numbers = given.str.replace(",", ".").astype(float)
-        low, high = (float(f"{cut:.2g}") for cut in numbers.quantile([1 / 3, 2 / 3]))
-        bands = [f"less than {low:g}", f"from {low:g} to under {high:g}"]
-        given = pd.Series(
-            np.select([numbers < low, numbers < high], bands, f"{high:g} or more"), given.index
-        )
-    patients = groups[given.index].groupby(given).transform("nunique")
-    return (
-        given.where(patients >= LEAST_PATIENTS, "other (rare values)")
-        .reindex(values.index)
-        .fillna("not given")
-    )
-
-
-def flow(data: Mapping[str, Any], analysed: int, split: pd.DataFrame) -> pd.DataFrame:
-    parts = split.part.value_counts()
-    rows = [
-        ("Named in the sheet, with no file", data["named_without_file"]),
-        ("Other files, passed over", data["passed_over"]),
-        ("Image files", data["files"]),
-    ]
-    rows += [
-        (f"Left out: {kind}", data["excluded"].get(kind, 0))
-        for kind in dict.fromkeys(["unreadable", "conflicting", "ungradable", *data["excluded"]])
-    ]
-    rows += [
-        ("Left out: for training, but of a test patient", analysed - len(split)),
-        ("Analysed", len(split)),
-    ]
-    rows += [(f"Of these, {part}", parts.get(part, 0)) for part in ("train", "test", "unlabelled")]
-    return pd.DataFrame(rows, columns=["step", "images"])
-
-
-def parts_by_site(split: pd.DataFrame, sites: pd.Series, groups: pd.Series) -> pd.DataFrame:
-    table = split.assign(site=split.image.map(sites), group=split.image.map(groups))
+def parts_by_site(split: pd.DataFrame, sites: pd.Series, patients: pd.Series) -> pd.DataFrame:
+    table = split.assign(site=split.image.map(sites), patient=split.image.map(patients))
     return (
         table.groupby(["part", "site"])
-        .agg(patients=("group", "nunique"), images=("image", "size"))
+        .agg(patients=("patient", "nunique"), images=("image", "size"))
         .reset_index()
     )
 
@@ -107,8 +68,7 @@ def _counts(
     return {
         "labelled": len(labelled),
         "combinations": combinations,
-        "kinds": sorted({target.kind for target in cohort.targets}),
-        "by_patient": [target.name for target in cohort.targets if target.by_patient],
+        "targets": cohort.targets.records(),
         "eyes": labelled.eye.nunique(),
         "groups": labelled.group.nunique(),
         "repeats": labelled.eye.duplicated(keep=False).sum(),
@@ -124,11 +84,12 @@ def describe_cohort(
     checked: Mapping[str, Any],
     splits: Mapping[str, pd.DataFrame],
     picture_of: Callable[[Photograph], np.ndarray],
+    readable: Callable[[str], str],
 ) -> dict[str, Any]:
     """The report's tables of who is in the study. The first of `splits` is the headline."""
     groups, labels, split = cohort.photographs.group, cohort.labelled, next(iter(splits.values()))
     sites, combinations = (
-        shareable_levels(cohort.photographs.site, groups),
+        shareable_levels(cohort.photographs.site, groups, are_names=True).astype(str),
         combination_counts(labels),
     )
     training = labels.loc[split.image[split.part == "train"]]
@@ -136,9 +97,18 @@ def describe_cohort(
         training = training.join(pd.get_dummies(sites[training.index], "site", ": ", dtype=float))
     pictures = map(picture_of, photographs_in(cohort.subset(training.index)))
     small = [cv2.resize(each, (4, 4), interpolation=cv2.INTER_AREA).ravel() for each in pictures]
+    patients = patients_and_eyes(cohort.photographs).patient
+    apart = {"for training, but of a test patient": len(cohort) - len(split)}
+    flow = flow_table({**checked, "excluded": checked["excluded"] | apart}, split, patients)
+    parts = {
+        name: pd.Index(split.image[split.part == part])
+        for name, part in (("training part", "train"), ("test part", "test"))
+    }
     return {
-        "flow": flow(checked, len(cohort), split),
-        "parts": parts_by_site(split, sites, groups),
+        "flow": flow,
+        "flow_diagram": flow_diagram(flow),
+        "participants": participant_table(cohort, parts, readable),
+        "parts": parts_by_site(split, sites, patients),
         "label_counts": label_counts(labels),
         "combinations": combinations,
         "thumbnails": thumbnail_auroc(

@@ -1,35 +1,26 @@
-"""The report's leading sentences and its table of claims, computed from the results."""
+"""What the report says of the papers' steps, and its table of claims, computed from the results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from deepreap.evaluation.intervals import interval
+from deepreap.evaluation.intervals import Estimate, interval
 from deepreap.reap.sweep import smallest_fraction
 from deepreap.report.published import (
     PUBLISHED,
-    Estimate,
     claim,
     is_gain,
     printed_overall,
     reaches,
-    with_interval,
 )
 from deepreap.report.results import Results
+from deepreap.report.wording import estimate, in_a_list, with_interval
 from deepreap.settings import Settings
 
 PAPER = PUBLISHED["deep_reap"]
-
-
-def estimate(row: pd.Series, name: str) -> Estimate:
-    return row[name], row[f"{name}_low"], row[f"{name}_high"]
-
-
-def in_words(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @dataclass
@@ -97,16 +88,6 @@ def _effect_of_repeats(splits: Mapping[str, SplitResults], leak: float) -> str:
     )
 
 
-def grade_findings(grades: pd.DataFrame) -> list[str]:
-    """F2 takes each value as a label of its own, which says little of a grade. So these come first."""
-    return [
-        f"For {row.target}, the saved model agrees with the test labels at a kappa of "
-        f"{with_interval(estimate(row, 'kappa'))} by {row.by}, with a macro AUROC of "
-        f"{with_interval(estimate(row, 'macro_auroc'))}."
-        for _, row in grades.iterrows()
-    ]
-
-
 def image_findings(
     splits: Mapping[str, SplitResults], counts: Mapping[str, Any], settings: Settings
 ) -> list[str]:
@@ -117,13 +98,16 @@ def image_findings(
         if headline.split == "grouped"
         else "a random split, where eyes may repeat"
     )
-    under_fit = headline.under_fit(len(settings.additions.quotas))
+    ranked = headline.under_fit(len(settings.additions.quotas))
+    under_fit = list(map(settings.report.readable, ranked))
     sentences = [
-        f"Trained on {refined.images:,} images and tested on {tested}, the model has an F2 of "
-        f"{with_interval(estimate(refined, 'f2'))}. It finds {refined.recall:.0%} of the labels, and "
-        f"{refined.precision:.0%} of its calls are right.",
+        f"Trained on {refined.images:,} images and tested on {tested}, the paper's refined model has "
+        f"an F2 of {with_interval(estimate(refined, 'f2'))}, with a recall of {refined.recall:.0%} "
+        f"and a precision of {refined.precision:.0%}. A model that ignores the picture reaches an F2 "
+        f"of {refined.f2_chance:.3f}."
+        + (" So it is not shown to do better." if refined.f2_low <= refined.f2_chance else ""),
         how_many(headline.table("sweep"), settings.sweep.tolerance),
-        f"The most under-fit categories: {in_words(under_fit)}."
+        f"The most under-fit categories: {in_a_list(under_fit)}."
         if under_fit
         else "Every category is too rare to rank.",
         _targeting(headline),
@@ -189,8 +173,8 @@ def image_claims(
     rows.append(
         claim(
             "The under-fit categories",
-            in_words(PAPER["under_fit"]),
-            in_words(own.under_fit()),
+            in_a_list(PAPER["under_fit"]),
+            in_a_list(own.under_fit()),
             held,
         )
     )

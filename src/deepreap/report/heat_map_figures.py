@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deepreap.models.classifier import Classifier
+from deepreap.report.galleries import heat_map_candidates
 from deepreap.report.style import figure
+from deepreap.report.tables import Readable
 from deepreap.seeds import generator
 
 _MOST_MAPS = 3
@@ -19,7 +21,9 @@ def _small(pixels: np.ndarray) -> np.ndarray:
     return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-def _figure(model: Classifier, pathologies: pd.DataFrame, sources: pd.Series) -> Figure:
+def _figure(
+    model: Classifier, pathologies: pd.DataFrame, sources: pd.Series, readable: Readable
+) -> Figure:
     """A row for each image: the photograph, then its heat maps."""
     rows = max(len(pathologies), 1)
     with figure(height=2.0 * rows) as drawing:
@@ -32,22 +36,28 @@ def _figure(model: Classifier, pathologies: pd.DataFrame, sources: pd.Series) ->
             maps = model.explain(sources[name])
             first.imshow(_small(maps[0].pixels))
             first.set_title(
-                f"{name}\n" + fill("Labelled: " + ", ".join(has.index[has]), 36), size=6
+                f"{name}\n" + fill("Labelled: " + ", ".join(map(readable, has.index[has])), 36),
+                size=6,
             )
             for axes, each in zip(rest, maps, strict=False):
                 axes.imshow(_small(np.asarray(each.overlay())))
-                axes.set_title(f"{each.label}\n{each.probability:.2f}", fontsize=7)
+                axes.set_title(
+                    f"{fill(readable(each.label), 30)}\n{each.probability:.2f}", fontsize=7
+                )
     return drawing
 
 
 def heat_map_figures(
-    model: Classifier, labels: pd.DataFrame, sources: pd.Series, shown: int, seed: int
+    model: Classifier,
+    labels: pd.DataFrame,
+    sources: pd.Series,
+    shown: int,
+    seed: int,
+    readable: Readable = str,
 ) -> dict[str, Figure]:
     """Of photographs that are drawn at random, not picked for their looks."""
     shuffled = labels.sample(frac=1, random_state=generator(seed, "heat maps"))
-    pathologies = shuffled.loc[:, model.targets.pathologies()].eq(1)
-    counts = pathologies.sum(axis=1)
     return {
-        "figure4": _figure(model, pathologies[counts > 1].head(shown), sources),
-        "figure5": _figure(model, pathologies[counts == 1].head(shown), sources),
+        name: _figure(model, pathologies.head(shown), sources, readable)
+        for name, pathologies in heat_map_candidates(shuffled, model.targets).items()
     }

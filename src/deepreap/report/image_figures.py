@@ -7,10 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deepreap.reap.underfit import mean_curves
-from deepreap.report.style import COLOURS, MARKERS, figure
+from deepreap.report.style import COLOURS, MARKERS, Palette, figure
 
-# More lines than this can't be told apart.
-MOST_LABELS = len(MARKERS)
+_LEGEND_COLUMNS = 3
+
+
+def _legend_height(entries: int) -> float:
+    """In inches."""
+    return 0.19 * -(-entries // _LEGEND_COLUMNS)
 
 
 def _points_with_bars(axes: Axes, table: pd.DataFrame, x: str, y: str, **style: object) -> None:
@@ -32,20 +36,23 @@ def sweep_curve(sweep: pd.DataFrame, tolerance: float) -> Figure:
     return drawing
 
 
-def spreading_components(components: pd.DataFrame) -> Figure:
+def spreading_components(components: pd.DataFrame, palette: Palette) -> Figure:
     """Figure 2."""
-    labels = components.label.value_counts().index[:MOST_LABELS]
+    labels = components.label.value_counts().index
+    # An image with no label at all is not one of the palette's.
+    plain = {"color": COLOURS[-1], "marker": "."}
+    looks = [palette.look(label) if label in palette.labels else plain for label in labels]
     titles = ("L", "L and the rest, before spreading", "After spreading")
-    with figure(7.5, 3.2) as drawing:
+    with figure(7.5, 2.8 + _legend_height(len(labels) + 1)) as drawing:
         for column, title in enumerate(titles):
             axes = drawing.add_subplot(1, 3, column + 1, projection="3d", computed_zorder=False)
             coloured = components[components.is_initial | (column == 2)]
             layers = [
-                (components[~components.is_initial & (column == 1)], "#aaaaaa", "o", "not labelled")
+                (components[~components.is_initial & (column == 1)], "#cccccc", "o", "not labelled")
             ]
             layers += [
-                (coloured[coloured.label == label], c, m, label)
-                for label, c, m in zip(labels, COLOURS, MARKERS, strict=False)
+                (coloured[coloured.label == label], look["color"], look["marker"], label)
+                for label, look in zip(labels, looks, strict=True)
             ]
             handles = [
                 axes.scatter(
@@ -68,33 +75,34 @@ def spreading_components(components: pd.DataFrame) -> Figure:
             axes.set_box_aspect(None, zoom=0.88)
         drawing.legend(
             handles,
-            [layer[3] for layer in layers],
+            [palette.readable(layer[3]) for layer in layers],
             loc="outside lower center",
-            ncols=4,
+            ncols=_LEGEND_COLUMNS,
             markerscale=3,
         )
     return drawing
 
 
-def spreading_curves(curves: pd.DataFrame, labels: Sequence[str]) -> Figure:
+def spreading_curves(curves: pd.DataFrame, labels: Sequence[str], palette: Palette) -> Figure:
     """Figure 3."""
-    means, labels = mean_curves(curves), labels[:MOST_LABELS]
-    with figure(height=6.4) as drawing:
+    means = mean_curves(curves)
+    with figure(height=5.9 + _legend_height(len(labels))) as drawing:
         grid = drawing.subplots(3, 2, sharex=True, sharey="row")
         for row, (measure, name) in zip(
             grid, {"precision": "Precision", "recall": "Recall", "f2": "F2"}.items(), strict=True
         ):
             row[0].set_ylabel(name)
             for axes, false_labels in zip(row, (False, True), strict=True):
-                for label, marker in zip(labels, MARKERS, strict=False):
+                for label in labels:
                     own = means[(means.label == label) & (means.false_labels == false_labels)]
-                    axes.plot(own.p, own[measure], marker=marker, markersize=4)
+                    axes.plot(own.p, own[measure], markersize=4, **palette.look(label))
         for top, bottom, title in zip(
             grid[0], grid[-1], ("Without false labels", "With false labels"), strict=True
         ):
             top.set_title(title)
             bottom.set_xlabel("Share of labels dropped, p")
-        drawing.legend(grid[0, 0].lines, labels, loc="outside lower center", ncols=3)
+        names = list(map(palette.readable, labels))
+        drawing.legend(grid[0, 0].lines, names, loc="outside lower center", ncols=_LEGEND_COLUMNS)
     return drawing
 
 
@@ -105,6 +113,7 @@ def labels_curve(table: pd.DataFrame, published: Sequence[tuple[int, float]]) ->
         "initial": "Initial set (reads all labels)",
         "refined": "Refined set (reads all labels)",
         "full": "All training images",
+        "refined_best": "Refined set, the saved kind of model",
     }
     with figure(height=3.4) as drawing:
         axes = drawing.subplots()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from deepreap.cohort.targets import Targets
 from deepreap.evaluation.intervals import interval, mean_of_known, resampled_scores
-from deepreap.metrics import MEASURES, outcomes, scores
+from deepreap.metrics import MEASURES, outcomes, ratio, scores
 from deepreap.report.published import PUBLISHED
 
 OVERALL = "overall"
@@ -39,6 +39,19 @@ def score_stage(
     return StageScores(measured, resampled_scores(counts, groups, seed))
 
 
+def f2_by_chance(truth: pd.DataFrame) -> np.ndarray:
+    """The best F2 of a model that ignores the picture: overall, and then for each label.
+
+    It calls a label on every image or on none, and overall it calls the commonest labels.
+    """
+    hits, false_alarms = truth.eq(1).sum().to_numpy(), truth.eq(0).sum().to_numpy()
+    commonest = np.argsort(ratio(false_alarms, hits + false_alarms))
+    found, alarms = hits[commonest].cumsum(), false_alarms[commonest].cumsum()
+    overall = scores(np.column_stack([found, alarms, hits.sum() - found]))["f2"]
+    alone = scores(np.column_stack([hits, false_alarms, 0 * hits]))["f2"]
+    return np.array([np.nan_to_num(overall).max(), *alone])
+
+
 def table_one(
     stages: Mapping[str, StageScores],
     sets: pd.DataFrame,
@@ -59,6 +72,7 @@ def table_one(
         for name in MEASURES:
             part[name] = stages[stage].measured[name]
             part[f"{name}_low"], part[f"{name}_high"] = interval(stages[stage].resampled[name])
+        part["f2_chance"] = f2_by_chance(truth)
         part["note"] = ["", *np.where(cases < least_cases, "too few test cases to judge", "")]
         if is_vietai:
             printed = PUBLISHED["deep_reap"]["table1"].get(stage, {})
@@ -79,6 +93,8 @@ def gains(stages: Mapping[str, StageScores]) -> pd.DataFrame:
         ("refined", "random_control"),
         ("full", "refined"),
     ]
+    if "refined_best" in stages:
+        pairs.append(("refined_best", "refined"))
     for stage in stages:
         if stage.startswith("selected_"):
             pairs += [(stage, stage.replace("selected", "random")), (stage, "initial")]

@@ -1,32 +1,19 @@
-"""Fill the pages' templates. Jinja escapes every name that came from a user's file."""
+"""The study's report."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
+from deepreap.cohort.targets import Targets
 from deepreap.models.learners import plan_learner
 from deepreap.report import findings, provenance
+from deepreap.report.clinical_section import ClinicalSection
 from deepreap.report.published import NO_CLAIMS, PUBLISHED
+from deepreap.report.rendering import render
 from deepreap.report.results import Results
-from deepreap.report.style import for_reading
 from deepreap.settings import DEMO, Settings
-
-TEMPLATES = Path(__file__).parent / "templates"
-
-
-def render(template: str, results: Results, **context: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.globals |= {
-        "embedded": results.embedded,
-        "for_reading": for_reading,
-        "read": results.table,
-    }
-    return environment.get_template(template).render(context)
 
 
 def _comparison(scores: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -52,19 +39,25 @@ def image_section(
     if data["is_vietai"]:
         tolerance = settings.sweep.tolerance
         claims = findings.image_claims(by_split, counts["combinations"], comparison, tolerance)
+    targets = Targets.from_records(counts["targets"])
     return {
         "data": data,
+        "about": results.record("about"),
+        "targets": targets,
+        "saved": ClinicalSection(results, "test_", targets, settings.report),
+        "held_out": {
+            design: ClinicalSection(results, f"{design}_", targets, settings.report)
+            for design in validations
+        },
         "is_demo": settings.images == DEMO,
         "counts": counts,
         "splits": by_split,
-        "validations": validations,
         "comparison": comparison,
         "backbone": plan.backbone,
         "weights_sha256": results.record("weights")["sha256"]
         if plan.is_pretrained
         else "random weights",
-        "findings": findings.grade_findings(results.table("test_grades"))
-        + findings.image_findings(by_split, counts, settings),
+        "findings": findings.image_findings(by_split, counts, settings),
         "claims": claims,
     }
 
@@ -89,6 +82,8 @@ def report_page(
     return render(
         "report.html",
         results,
+        settings.report.readable,
+        in_notebook=False,
         images=images,
         table=table,
         config=settings,

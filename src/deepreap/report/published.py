@@ -6,22 +6,17 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from deepreap.evaluation.intervals import Estimate
+
 PUBLISHED: dict[str, Any] = yaml.safe_load(
     (Path(__file__).parent / "published.yaml").read_text("utf-8")
 )
-
-Estimate = tuple[float, float, float]
 
 
 def printed_overall(stage: str) -> dict[str, Any]:
     """The first row of the paper's Table I, for `initial` or `refined`."""
     names = ("images", "precision", "recall", "f1", "f2")
     return dict(zip(names, PUBLISHED["deep_reap"]["table1"][stage]["overall"], strict=True))
-
-
-def with_interval(estimate: Estimate, sign: str = "") -> str:
-    value, low, high = estimate
-    return f"{value:{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
 
 
 def claim(text: str, published: str, measured: str, held: str) -> dict[str, str]:

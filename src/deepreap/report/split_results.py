@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from deepreap.cohort.cohort import Cohort
 from deepreap.report import image_figures, image_scores
 from deepreap.report.published import printed_overall
+from deepreap.report.style import Palette
 
 
 def stage_results(
@@ -26,11 +28,14 @@ def stage_results(
         stage: image_scores.score_stage(own, truth, groups, cohort.targets, seed)
         for stage, own in predictions.groupby("stage", sort=False)
     }
+    # A patient's own label counts once, whichever photograph stands for it.
+    counted = cohort.targets.scored_labels(truth.to_numpy(), np.zeros(truth.shape), groups)
+    cases = pd.DataFrame(counted, columns=truth.columns)
     known = pd.concat([training, labels["spread"].drop(training.index, errors="ignore")])
     curve = image_scores.f2_by_labels_read(stages, sets, len(training))
     printed = map(printed_overall, ("initial", "refined") if is_vietai else ())
     return {
-        "table1": image_scores.table_one(stages, sets, known, truth, least_cases, is_vietai),
+        "table1": image_scores.table_one(stages, sets, known, cases, least_cases, is_vietai),
         "gains": image_scores.gains(stages),
         "resampled": stages["refined"].resampled["f2"][:, 0],
         "labels_read": curve,
@@ -40,13 +45,17 @@ def stage_results(
     }
 
 
-def step_results(tables: Mapping[str, pd.DataFrame], tolerance: float) -> dict[str, Any]:
+def step_results(
+    tables: Mapping[str, pd.DataFrame], tolerance: float, palette: Palette
+) -> dict[str, Any]:
     """From the `sweep`, step 2's `ranking`, `components` and `curves`, and step 3's `additions`."""
     return {
         "sweep": tables["sweep"],
         "sweep_curve": image_figures.sweep_curve(tables["sweep"], tolerance),
         "under_fit": tables["ranking"],
         "additions": tables["additions"].convert_dtypes(),
-        "figure2": image_figures.spreading_components(tables["components"]),
-        "figure3": image_figures.spreading_curves(tables["curves"], list(tables["ranking"].label)),
+        "figure2": image_figures.spreading_components(tables["components"], palette),
+        "figure3": image_figures.spreading_curves(
+            tables["curves"], list(tables["ranking"].label), palette
+        ),
     }

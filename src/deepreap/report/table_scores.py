@@ -8,7 +8,9 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import log_loss, roc_auc_score
 
-from deepreap.report.published import PUBLISHED, Estimate, claim, is_gain, reaches, with_interval
+from deepreap.evaluation.intervals import Estimate
+from deepreap.report.published import PUBLISHED, claim, is_gain, reaches
+from deepreap.report.wording import with_interval
 
 COMPARED = ("genetic", "deeper_network", "gradient_boosting", "naive_bayes", "logistic_regression")
 PAPER = PUBLISHED["debrecen"]

@@ -1,0 +1,54 @@
+# The items of TRIPOD+AI (Collins and others, BMJ 2024;385:e078378), in our own words.
+# `see` has the keys of the headings, tables and figures that answer an item, and `left` what they can't say.
+- {item: 1, asks: "A title with the kind of study, the population and the outcome"}
+- {item: 2, asks: A structured abstract, see: [summary], left: All but the results}
+- {item: 3a, asks: The clinical context and why a model is needed}
+- {item: 3b, asks: "Whom the model is for, who uses it, and where in care"}
+- {item: 3c, asks: Known inequalities in health}
+- {item: 4, asks: The aims}
+- {item: 5a, asks: Where the data come from and whom they represent}
+- {item: 5b, asks: When the data were collected}
+- {item: 6a, asks: The setting and its centres}
+- {item: 6b, asks: Who was eligible}
+- {item: 6c, asks: Treatments and how they were handled}
+- {item: 7, asks: How the data were prepared and checked, see: [methods, flow_diagram], left: Any steps before this software}
+- {item: 8a, asks: The outcome and how it was assessed, see: [referral_rule, participants], left: How each label was defined and graded}
+- {item: 8b, asks: Who assessed the outcome}
+- {item: 8c, asks: Whether the assessors were masked}
+- {item: 9a, asks: How the predictors were chosen, development_only: true, see: [methods]}
+- {item: 9b, asks: The predictors and how they were measured, see: [methods], left: "Cameras, fields and dilation"}
+- {item: 9c, asks: Who assessed any subjective predictors, see: [methods]}
+- {item: 10, asks: Why the study has this size, see: [sweep, counts], left: How the size was planned}
+- {item: 11, asks: Missing data and exclusions, see: [methods, flow_diagram]}
+- {item: 12a, asks: How the data were parted, development_only: true, see: [methods, flow_diagram]}
+- {item: 12b, asks: How the predictors were transformed, development_only: true, see: [methods]}
+- {item: 12c, asks: "The kind of model, its building and its internal validation", development_only: true, see: [methods], left: Any settings that you tried and dropped}
+- {item: 12d, asks: How differences between centres were examined, see: [by_site]}
+- {item: 12e, asks: The measures and plots of performance, see: [methods]}
+- {item: 12f, asks: Any updating after the evaluation}
+- {item: 12g, asks: How the predictions were computed, see: [methods, versions]}
+- {item: 13, asks: Any handling of class imbalance, see: [methods, calibration], left: Any balancing of the sample that you did}
+- {item: 14, asks: How fairness was addressed, see: [subgroups], left: Why these subgroups}
+- {item: 15, asks: The model's output and its thresholds, development_only: true, see: [methods, referral_rule, measures]}
+- {item: 16, asks: How the data for training and for evaluation differ, see: [both_parts], left: Setting and eligibility}
+- {item: 17, asks: Ethical approval and consent}
+- {item: 18a, asks: Funding}
+- {item: 18b, asks: Conflicts of interest}
+- {item: 18c, asks: The protocol}
+- {item: 18d, asks: Registration}
+- {item: 18e, asks: Whether the data are shared}
+- {item: 18f, asks: Whether the code is shared, see: [versions], left: Where readers can get it}
+- {item: 19, asks: How patients and the public took part}
+- {item: 20a, asks: The flow of participants, see: [flow_diagram, participants], left: Anyone excluded before the files were gathered}
+- {item: 20b, asks: The participants' characteristics, see: [participants], left: "Dates, treatments, and whatever the sheet lacks"}
+- {item: 20c, asks: The evaluated participants beside those of training, see: [both_parts]}
+- {item: 21, asks: Participants and cases in each analysis, see: [participants, decisions, measures]}
+- {item: 22, asks: The full model, development_only: true, see: [methods], left: Where readers can get the saved model}
+- {item: 23a, asks: "Performance with intervals, also in subgroups", see: [referral, grades, measures, calibration, decision_curves, subgroups]}
+- {item: 23b, asks: Differences in performance between centres, see: [by_site]}
+- {item: 24, asks: The results of any updating}
+- {item: 25, asks: What the results mean}
+- {item: 26, asks: The limitations}
+- {item: 27a, asks: What to do with poor or missing photographs, development_only: true, see: [referral_rule], left: How that fits your clinic}
+- {item: 27b, asks: What users must do and know, development_only: true}
+- {item: 27c, asks: The next steps in research}
