@@ -1,5 +1,7 @@
 """Refer, no referral or retake, for each image, eye and patient."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from conftest import default_config, shown
@@ -49,6 +51,8 @@ def test_decisions_follow_the_rules_as_a_loop_applies_them(seed):
         eyes.setdefault(tuple(name.split("_")[:2]), []).append(name)
     by_eye = {eye: decision(own) for eye, own in eyes.items()}
     assert found.eyes.set_index(["patient", "eye"]).decision.to_dict() == by_eye
+    for own, reason in zip(eyes.values(), found.eyes.reason, strict=True):
+        assert re.findall(r"dr=(\d)", reason) == [str(n) for n in [grades[own].max()] if n >= 2]
     assert list(found.patients.patient) == list(dict.fromkeys(each for each, _ in eyes))
     for patient, given_decision, _ in found.patients.itertuples(index=False):
         own = {each for (whose, _), each in by_eye.items() if whose == patient}

@@ -10,16 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from deepreap.cohort.targets import Finding, Targets
+from deepreap.cohort.targets import Finding, Grade, Targets
 
 REFER, NO_REFERRAL, RETAKE = "refer", "no referral", "retake"
 RESEARCH_ONLY = (
     "This is a research tool, not a medical device. Do not use it to diagnose or treat anyone."
 )
-# Of several decisions, the one that comes first stands. One usable photograph clears an eye, but
-# a patient is cleared only if every eye is.
-_FOR_AN_EYE = (REFER, NO_REFERRAL, RETAKE)
-_FOR_A_PATIENT = (REFER, RETAKE, NO_REFERRAL)
+# Of its eyes' decisions, the one that comes first here is the patient's.
+_BY_URGENCY = (REFER, RETAKE, NO_REFERRAL)
 _NOTHING_FOUND, _NOT_USABLE = "nothing to refer", "no usable photograph"
 
 
@@ -86,14 +84,35 @@ def _called_values(calls: pd.DataFrame, targets: Targets) -> pd.DataFrame:
     return pd.DataFrame(values)
 
 
-def _joined(parts: pd.DataFrame, key: str, order: tuple[str, ...], between: str) -> pd.DataFrame:
-    """For each `key`, the decision that comes first in `order`, with all that was said for it."""
-    rank = parts.decision.map(order.index)
-    leading = parts[rank == rank.groupby(parts[key]).transform("min")]
-    decisions = leading.groupby(key, sort=False).decision.first()
-    said = leading[[key, "reason"]].explode("reason").drop_duplicates()
-    reasons = said.groupby(key).reason.agg(between.join)
-    return pd.DataFrame({"decision": decisions, "reason": reasons}).loc[parts[key].unique()]
+def _decided(
+    grounds: pd.DataFrame, is_usable: np.ndarray, targets: Targets, readable: Callable[[str], str]
+) -> pd.DataFrame:
+    """The `decision` and `reason` for images, or for eyes with the grounds of all their images."""
+    grounds = grounds.copy()
+    for grade in (target for target in targets if isinstance(target, Grade)):
+        worst_first = [label for label in reversed(grade.labels) if label in grounds]
+        grounds[worst_first] &= grounds[worst_first].cumsum(axis=1) == 1
+    referable = set(np.array(targets.labels)[targets.referable()])
+    wording = np.array([("" if each in referable else "not ") + readable(each) for each in grounds])
+    found = [", ".join(wording[own]) for own in grounds.to_numpy(bool)]
+    cases = [grounds.any(axis=1), is_usable]
+    return pd.DataFrame(
+        {
+            "decision": np.select(cases, [REFER, NO_REFERRAL], RETAKE),
+            "reason": np.select(cases, [found, _NOTHING_FOUND], _NOT_USABLE),
+        },
+        grounds.index,
+    )
+
+
+def _by_patient(eyes: pd.DataFrame) -> pd.DataFrame:
+    located = (eyes.eye.astype(object) + " eye: ").fillna("") + eyes.reason
+    eyes = eyes.assign(reason=located.mask(eyes.decision == NO_REFERRAL, _NOTHING_FOUND))
+    urgency = eyes.decision.map(_BY_URGENCY.index)
+    leading = eyes[urgency == urgency.groupby(eyes.patient).transform("min")]
+    said = leading.drop_duplicates(["patient", "reason"]).groupby("patient")
+    patients = said.agg(decision=("decision", "first"), reason=("reason", "; ".join))
+    return patients.loc[eyes.patient.unique()].reset_index()
 
 
 def decide_referrals(
@@ -111,24 +130,15 @@ def decide_referrals(
     calls = _calls(withhold_healthy_calls(predictions, quality, targets), targets)
     calls, is_usable = calls.reindex(people.index), _is_usable(quality, people.index)
     grounds = grounds_to_refer(calls, targets).eq(1)
-    referable = set(np.array(targets.labels)[targets.referable()])
-    wording = np.array(
-        [readable(each) if each in referable else f"not {readable(each)}" for each in grounds]
-    )
-    decided = people.assign(
-        decision=np.select([grounds.any(axis=1), is_usable], [REFER, NO_REFERRAL], RETAKE),
-        reason=[
-            wording[own].tolist() or [_NOTHING_FOUND if usable else _NOT_USABLE]
-            for own, usable in zip(grounds.to_numpy(bool), is_usable, strict=True)
-        ],
-    )
+    decided = _decided(grounds, is_usable, targets, readable)
 
-    by_eye = decided.groupby("eye", sort=False)
-    eyes = by_eye.agg(patient=("patient", "first"), side=("side", "first"), images=("eye", "size"))
-    eyes = eyes.join(_joined(decided, "eye", _FOR_AN_EYE, ", "))
-    located = (eyes.side.astype(object) + " eye: ").fillna("") + eyes.reason
-    located = located.mask(eyes.decision == NO_REFERRAL, _NOTHING_FOUND)
-    patients = _joined(eyes.assign(reason=located), "patient", _FOR_A_PATIENT, "; ")
+    # One photograph is enough to refer an eye, and one usable photograph to clear it.
+    by_eye = people.assign(usable=is_usable).groupby("eye", sort=False)
+    eyes = by_eye.agg(
+        patient=("patient", "first"), eye=("side", "first"), images=("usable", "size")
+    )
+    of_eyes = grounds.groupby(people.eye, sort=False).any(), by_eye.usable.any().to_numpy()
+    eyes = eyes.join(_decided(*of_eyes, targets, readable)).reset_index(drop=True)
 
     scores = quality.drop_duplicates("image").set_index("image").quality
     images = pd.DataFrame(
@@ -144,7 +154,5 @@ def decide_referrals(
     taken = {name: f"{name} (call)" for name in [*images, "reason"]}
     images = images.join(_called_values(calls, targets).rename(columns=taken))
     return Referrals(
-        images.assign(reason=decided.reason.map(", ".join)).reset_index(drop=True),
-        eyes.rename(columns={"side": "eye"}).reset_index(drop=True),
-        patients.rename_axis("patient").reset_index(),
+        images.assign(reason=decided.reason).reset_index(drop=True), eyes, _by_patient(eyes)
     )
