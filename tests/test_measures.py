@@ -162,7 +162,7 @@ def test_names_stay_text_in_latex(tmp_path):
         tmp_path / "t.csv",
     )
     written = (tmp_path / "t.tex").read_text()
-    assert r"\textbackslash{}input\{x\} \& \$5\_a 10\% & " in written
+    assert r"\textbackslash{}input\{x\} \& \$5\_a\\10\%" in written
     assert r"0.500\\(0.400 to 0.600)" in written
 
 

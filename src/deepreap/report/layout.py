@@ -15,7 +15,8 @@ def is_numeric(cell: str) -> bool:
 
 def naming_columns(shown: pd.DataFrame) -> int:
     """How many columns, from the first, say what a row is of."""
-    of_numbers = [all(map(is_numeric, cells)) for _, cells in shown.items()]
+    # A level of a subgroup or of a grade may be a number, and still names its row.
+    of_numbers = [name != "Level" and all(map(is_numeric, cells)) for name, cells in shown.items()]
     return min(max([*of_numbers, True].index(True), 1), _MOST_NAMING_COLUMNS, shown.shape[1])
 
 

@@ -18,6 +18,7 @@ _ACRONYMS = re.compile(r"\b(auroc|auc|[pn]pv|[tf][pn]|f[12]|mb|u)\b")
 _FOLDED = ("_low", "_high", "_chance")
 # The columns whose cells are names from the user's sheet.
 _NAMED = ("label", "target", "subgroup")
+_OF_STAGES = ("stage", "against", "choice")
 
 
 def in_words(name: str) -> str:
@@ -40,20 +41,23 @@ def _text(value: Any) -> str:
 def _cells(table: pd.DataFrame, name: str, readable: Readable) -> list[str]:
     wordings: dict[str, Callable[[Any], str]] = dict.fromkeys(_NAMED, readable)
     wordings |= {"measure": in_words, "p_value": p_value_text}
+    wordings |= dict.fromkeys(_OF_STAGES, lambda stage: stage.replace("_", " "))
     wordings["combination"] = lambda text: " + ".join(map(readable, text.split(" + ")))
-    values = table[name].astype(object)
+    # A file gives a measure back as whole numbers if it is 0 or 1 in every row.
+    is_measure = f"{name}_low" in table
+    values = table[name].astype(float if is_measure else object)
     if name in wordings:
         values = values.map(wordings[name], na_action="ignore")
     cells = list(map(_text, values))
-    if f"{name}_low" in table:
+    if is_measure:
         bounds = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
         cells = [
-            cell if pd.isna(low) else f"{cell}\n({_text(low)} to {_text(high)})"
+            cell if pd.isna(low) else f"{cell}\n({_text(float(low))} to {_text(float(high))})"
             for cell, low, high in bounds
         ]
     if f"{name}_chance" in table:
         chances = zip(cells, table[f"{name}_chance"], strict=True)
-        cells = [cell and f"{cell}\nchance {_text(chance)}" for cell, chance in chances]
+        cells = [cell and f"{cell}\nchance {_text(float(chance))}" for cell, chance in chances]
     return cells
 
 

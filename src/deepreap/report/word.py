@@ -24,6 +24,7 @@ _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "summary": "He
 _TABLE_STYLE = "Table Text"
 # In letters: a longer line wraps, and this much lies between two columns.
 _WIDEST_COLUMN, _PADDING = 44, 4
+_LETTERS_ON_A_LINE = 108
 _MOST_ROWS_KEPT_TOGETHER = 14
 
 
@@ -81,16 +82,18 @@ def _column_widths(rows: list[list[Any]]) -> list[int]:
     wanted, least = [], []
     for heading, *cells in zip(*rows, strict=True):
         lines = [(line, cell.get("class")) for cell in cells for line in cell.itertext()]
-        words = heading.text_content().split()
+        # Bold letters are wider.
+        words = [f"{word} " for word in heading.text_content().split()]
         words += [w for line, kind in lines for w in ([line] if kind == "short" else line.split())]
         least.append(min(max(map(len, words), default=0), _WIDEST_COLUMN) + _PADDING)
         longest = max((len(line) for line, _ in lines), default=0)
         wanted.append(max(min(longest, _WIDEST_COLUMN) + _PADDING, least[-1]))
-    letters_on_a_line = 108
-    spare, slack = letters_on_a_line - sum(least), sum(wanted) - sum(least)
+    spare, slack = _LETTERS_ON_A_LINE - sum(least), sum(wanted) - sum(least)
     granted = min(1, max(0, spare / slack)) if slack else 0
     widths = [low + granted * (high - low) for low, high in zip(least, wanted, strict=True)]
-    return [int(_TEXT_WIDTH * width / sum(widths)) for width in widths]
+    # Stretched further, a narrow table's rows would be hard to follow.
+    line = max(sum(widths), 0.7 * _LETTERS_ON_A_LINE)
+    return [int(_TEXT_WIDTH * width / line) for width in widths]
 
 
 def _write_table(document: Any, element: Any) -> None:
