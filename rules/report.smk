@@ -4,6 +4,7 @@ TEMPLATES = sorted((ROOT / "src/deepreap/report/templates").iterdir())
 IMAGE_PAGE = by_name(rules.describe_images.output)
 IMAGE_PAGE |= {"checked": f"{WORK}/checked/counts.json", "weights": WEIGHTS, "compared": COMPARED}
 IMAGE_PAGE["about"] = rules.save_model.output.about
+IMAGE_PAGE["quality"] = rules.save_model.output.test_quality
 for split in SPLITS:
     IMAGE_PAGE |= by_name(rules.score_split.output, f"{split}_", split=split)
     IMAGE_PAGE[f"{split}_spreading"] = f"{WORK}/{split}/spreading.json"
@@ -62,7 +63,6 @@ rule write_patient_page:
         label_next=f"{IMAGES}/label_next.csv",
         suspect_labels=f"{IMAGES}/suspect_labels.csv",
         predictions=rules.save_model.output.test_predictions,
-        patients=rules.decide_referrals.output.patients,
         cohort=COHORT,
     output:
         page=f"{IMAGES}/patient_data/patients.html",

@@ -225,6 +225,11 @@ def test_the_participants_are_counted_by_patient_and_a_rare_value_is_pooled():
     assert cells["age (patients)", "median (quartiles)"] == ["54.5 (47.2 to 61.8)", ""]
     assert cells["glaucoma (images)", "present"][0] == "30 (25.0%)"
     assert "Rare" not in table.to_csv()
+    predictions = predicted(cohort, np.random.default_rng(0), 1)
+    subgroups = clinical_tables(predictions, cohort, Report(), 0)["subgroups"].set_index("level")
+    assert list(subgroups.index[subgroups.subgroup == "sex"]) == ["F", "M"]
+    women = roc_auc_score(cohort.labels[:72], predictions.probability[:72])
+    assert subgroups.auroc["F"] == pytest.approx(women)
 
 
 def test_the_worst_error_of_a_grade_is_the_farthest_and_a_grade_has_no_figure_four():

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from deepreap import __version__
 from deepreap.api.cohorts import make_cohort
+from deepreap.api.models import evaluate
 from deepreap.cli.evaluate import parted_rename
 from deepreap.cohort.vietai import submission
 from deepreap.io.files import read_json, read_table, write_table
@@ -162,6 +163,17 @@ def test_compare_pairs_two_models_that_name_a_label_differently(
     assert "normal" not in differences.index.get_level_values("label")
     assert "the second model is" in output
     assert "the second model is" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_model_of_shuffled_labels_is_said_to_have_no_skill(study, inputs):
+    sheet = read_table(inputs.images / "labels.csv")
+    files = [inputs.images / name for name in sheet.image]
+    shuffled = sheet[["exudates", "cotton wool"]].sample(frac=1, random_state=0)
+    options = {"cache_dir": inputs.cache, "preparation": {"size": 112}}
+    train, test = make_cohort(files, shuffled, **options).split(test_fraction=0.4)
+    results = evaluate(Classifier(weights_dir=inputs.weights, **options).fit(train), test)
+    assert "The model shows no skill" in str(results)
+    assert '<p class="notice">The model shows no skill' in results._repr_html_()
 
 
 def test_a_saved_table_model_scores_new_rows(study, deepreap, tmp_path):

@@ -9,6 +9,8 @@ from deepreap.evaluation.clinical import columns_of, fewest_patients, label_meas
 from deepreap.evaluation.grades import cut_name, with_cuts
 
 _MEASURES = ("auroc", "sensitivity", "specificity")
+_COLUMNS = ["images", "positives"]
+_COLUMNS += [name + end for name in _MEASURES for end in ("", "_low", "_high")]
 
 
 def main_labels(targets: Targets) -> list[str]:
@@ -38,9 +40,14 @@ def subgroup_table(
         for subgroup, levels in subgroups.items():
             for level, own in of_label.groupby(of_label.image.map(levels), observed=True):
                 found = label_measures(*columns_of(own), own.group.to_numpy(), seed, _MEASURES)
+                shown = {name: found[name] for name in _COLUMNS}
                 rows.append(
                     {"label": label, "subgroup": subgroup, "level": level}
-                    | {"patients": own.group.nunique(), **found}
+                    | {"patients": own.group.nunique(), **shown}
                     | {"too_few_cases": fewest_patients(own) < least_cases}
                 )
-    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["label", "subgroup", "level"])
+    return (
+        pd.DataFrame(rows)
+        if rows
+        else pd.DataFrame(columns=["label", "subgroup", "level", "patients"])
+    )

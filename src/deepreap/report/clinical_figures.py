@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from textwrap import fill
 from typing import Any
 
@@ -79,9 +80,11 @@ def _panels(
     series = Palette(list(scored.series.unique()))
     has_both = scored.groupby(["label", "series"]).truth.transform("nunique") == 2
     labels = list(scored[has_both].groupby("label", sort=False))
-    columns = int(np.clip(len(labels), 1, _MOST_COLUMNS if len(series.labels) < 3 else 3))
-    rows, side = max(1, -(-len(labels) // columns)), min(_WIDTH / columns, 3.2)
-    legend_rows = -(-len(series.labels) // _MOST_COLUMNS) * has_series
+    count, most_columns = max(len(labels), 1), _MOST_COLUMNS if len(series.labels) < 3 else 3
+    rows = ceil(count / most_columns)
+    columns = ceil(count / rows)
+    side = min(_WIDTH / columns, 3.2)
+    legend_rows = ceil(len(series.labels) / _MOST_COLUMNS) * has_series
     with figure(side * columns, 0.3 + side * rows + 0.22 * legend_rows) as drawing:
         grid = drawing.subplots(rows, columns, squeeze=False).ravel()
         for axes, (label, of_label) in zip(grid, labels, strict=False):

@@ -55,7 +55,9 @@ def clinical_tables(
     if about:
         measures["threshold"] = measures.label.map(_thresholds(about, targets))
     eyes = with_cuts(by_eye(scored, targets, photographs, cut_points), targets)
-    subgroups = shareable_subgroups(cohort)
+    subgroups = subgroup_table(
+        scored, targets, shareable_subgroups(cohort), settings.least_cases, seed
+    )
     return {
         "skill": skill_table(yes_or_no(scored, targets), seed),
         "decisions": decision_counts(cases),
@@ -64,7 +66,7 @@ def clinical_tables(
         "measures_by_eye": clinical_table(eyes, settings, seed).rename(columns={"images": "eyes"}),
         "grades": grade_table(scored, targets, photographs, seed, cut_points),
         "confusion": confusion_table(scored, targets),
-        "subgroups": subgroup_table(scored, targets, subgroups, settings.least_cases, seed),
+        "subgroups": subgroups[subgroups.patients >= LEAST_PATIENTS],
     }
 
 

@@ -92,7 +92,8 @@ class ClinicalSection:
                 "These images can't show whether the model has any skill: no label has images both "
                 "with it and without it."
             )
-        measure = f"mean AUROC over {row.labels} labels" if row.labels > 1 else "AUROC"
+        noun = "cuts" if all(isinstance(each, Grade) for each in self.targets) else "labels"
+        measure = f"mean AUROC over {row.labels} {noun}" if row.labels > 1 else "AUROC"
         evidence = (
             f"Its {measure} is {with_interval(estimate(row, 'mean_auroc'))}, against 0.5 by chance "
             f"({p_value_clause(row.p_value)}"
@@ -116,7 +117,11 @@ class ClinicalSection:
             self.shows_skill and fisher_exact(counts, "greater").pvalue < _ONE_SIDED_LEVEL
         )
         retakes = ill[RETAKE] + well[RETAKE]
-        counted = f"{retakes:,} need a retake. With those counted as referred, " if retakes else ""
+        counted = (
+            f"The remaining {retakes:,} must be photographed again. With those counted as referred, "
+            if retakes
+            else ""
+        )
         return [
             f"Of {row.cases:,} patients, {row.positives:,} are referable by their labels. The model "
             f"refers {ill[REFER]:,} of them and clears {ill[NO_REFERRAL]:,}; of the other "
@@ -129,8 +134,9 @@ class ClinicalSection:
         ]
 
     def _grade_sentences(self) -> list[str]:
+        kappas = {t.name: "quadratic " * isinstance(t, Grade) + "kappa" for t in self.targets}
         return [
-            f"For {self.settings.readable(target)}, kappa against the labels is "
+            f"For {self.settings.readable(target)}, {kappas[target]} against the labels is "
             + in_a_list(
                 [f"{with_interval(estimate(r, 'kappa'))} by {r.by}" for _, r in own.iterrows()]
             )

@@ -127,7 +127,12 @@ class Comparison(Publication):
         named = self._named()
         is_overall = named.label.isin([ALL_LABELS, REFERRAL])
         is_overall |= named.measure.isin(["kappa", "accuracy", "macro_auroc"])
-        return {"comparison": self, "overall": named[is_overall], "by_label": named[~is_overall]}
+        return {
+            "comparison": self,
+            "knows_patients": self._cohort.photographs.patient.notna().any(),
+            "overall": named[is_overall],
+            "by_label": named[~is_overall],
+        }
 
     def __repr__(self) -> str:
         shown = self._named().query("measure in ['mean_auroc', 'kappa', 'auroc']")

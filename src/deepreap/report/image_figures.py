@@ -1,6 +1,7 @@
 """Figures of the three steps."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ _LEGEND_COLUMNS = 3
 
 def _legend_height(entries: int) -> float:
     """In inches."""
-    return 0.19 * -(-entries // _LEGEND_COLUMNS)
+    return 0.19 * ceil(entries / _LEGEND_COLUMNS)
 
 
 def _points_with_bars(axes: Axes, table: pd.DataFrame, x: str, y: str, **style: object) -> None:
