@@ -101,10 +101,15 @@ def test_chance_is_what_predictions_unrelated_to_the_truth_get():
     found = weighted_measures(truth, probability, called, np.ones((1, count)), list(chance))
     assert {name: value[0] for name, value in found.items()} == pytest.approx(chance, abs=0.01)
 
-    labels = pd.DataFrame((rng.random((300, 3)) < [0.02, 0.6, 0.3]) * 1)
-    constants = (np.tile(calls, (300, 1)) for calls in list(np.ndindex(2, 2, 2))[1:])
-    best = max(fbeta_score(labels, calls, beta=2, average="micro") for calls in constants)
-    assert f2_by_chance(labels)[0] == pytest.approx(best)
+
+def test_chance_in_f2_is_the_best_of_all_fixed_calls_with_one_value_of_a_grade():
+    rng = np.random.default_rng(0)
+    targets = Targets([*Targets.findings("abc"), Grade("dr", tuple("012"))])
+    grades = np.eye(3)[rng.choice(3, 300, p=[0.3, 0.4, 0.3])]
+    labels = pd.DataFrame(np.hstack([rng.random((300, 3)) < [0.02, 0.6, 0.3], grades]))
+    fixed = (np.r_[calls, value] for calls in np.ndindex(2, 2, 2) for value in np.eye(3))
+    best = max(fbeta_score(labels, np.tile(c, (300, 1)), beta=2, average="micro") for c in fixed)
+    assert f2_by_chance(labels, targets)[0] == pytest.approx(best)
 
 
 def test_net_benefit_by_hand():

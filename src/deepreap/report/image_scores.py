@@ -39,14 +39,22 @@ def score_stage(
     return StageScores(measured, resampled_scores(counts, groups, seed))
 
 
-def f2_by_chance(truth: pd.DataFrame) -> np.ndarray:
+def f2_by_chance(truth: pd.DataFrame, targets: Targets) -> np.ndarray:
     """The best F2 of a model that ignores the picture: overall, and then for each label.
 
-    It calls a label on every image or on none, and overall it calls the commonest labels.
+    It calls a label on every image or on none. Overall, it calls the commonest value of each grade
+    or class, and as many of the commonest findings as pay.
     """
     hits, false_alarms = truth.eq(1).sum().to_numpy(), truth.eq(0).sum().to_numpy()
-    commonest = np.argsort(ratio(false_alarms, hits + false_alarms))
-    found, alarms = hits[commonest].cumsum(), false_alarms[commonest].cumsum()
+    values = [
+        own.start + hits[own].argmax() for t, own, _ in targets.columns() if not t.has_threshold
+    ]
+    findings = [own.start for target, own, _ in targets.columns() if target.has_threshold]
+    rarity = np.nan_to_num(ratio(false_alarms, hits + false_alarms), nan=1)
+    called = values + sorted(findings, key=rarity.__getitem__)
+    found, alarms = (
+        each[called].cumsum()[max(len(values) - 1, 0) :] for each in (hits, false_alarms)
+    )
     overall = scores(np.column_stack([found, alarms, hits.sum() - found]))["f2"]
     alone = scores(np.column_stack([hits, false_alarms, 0 * hits]))["f2"]
     return np.array([np.nan_to_num(overall).max(), *alone])
@@ -57,6 +65,7 @@ def table_one(
     sets: pd.DataFrame,
     known: pd.DataFrame,
     truth: pd.DataFrame,
+    targets: Targets,
     least_cases: int,
     is_vietai: bool,
 ) -> pd.DataFrame:
@@ -72,7 +81,7 @@ def table_one(
         for name in MEASURES:
             part[name] = stages[stage].measured[name]
             part[f"{name}_low"], part[f"{name}_high"] = interval(stages[stage].resampled[name])
-        part["f2_chance"] = f2_by_chance(truth)
+        part["f2_chance"] = f2_by_chance(truth, targets)
         part["note"] = ["", *np.where(cases < least_cases, "too few test cases to judge", "")]
         if is_vietai:
             printed = PUBLISHED["deep_reap"]["table1"].get(stage, {})

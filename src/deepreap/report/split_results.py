@@ -35,7 +35,9 @@ def stage_results(
     curve = image_scores.f2_by_labels_read(stages, sets, len(training))
     printed = map(printed_overall, ("initial", "refined") if is_vietai else ())
     return {
-        "table1": image_scores.table_one(stages, sets, known, cases, least_cases, is_vietai),
+        "table1": image_scores.table_one(
+            stages, sets, known, cases, cohort.targets, least_cases, is_vietai
+        ),
         "gains": image_scores.gains(stages),
         "resampled": stages["refined"].resampled["f2"][:, 0],
         "labels_read": curve,
