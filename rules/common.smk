@@ -16,6 +16,7 @@ if os.path.exists(sys.executable):
 
 from deepreap.cache import file_digest, fingerprint
 from deepreap.cohort import batch_folders
+from deepreap.cohort.store import Store
 from deepreap.errors import MESSAGE_MARK, UserError
 from deepreap.io import listing
 from deepreap.models.learners import MANY_THREADS, plan_learner
@@ -34,6 +35,7 @@ try:
         or batch_folders.labelling_folder(SETTINGS.outdir, not workflow.output_settings.dryrun)
     )
     GRADED = batch_folders.filled_sheets(LABELLING)
+    STORE_STAMP = Store(LABELLING).read().stamp()
 except UserError as error:
     sys.exit(f"\n{MESSAGE_MARK}{error}\n")
 

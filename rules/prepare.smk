@@ -7,7 +7,7 @@ AFTER_CHECK = ancient(f"{WORK}/checked/counts.json")
 
 
 rule read_label_sheet:
-    """Read the sheet and any graded batches, and show how each column was read."""
+    """Read the sheet, the graded batches and the store, and show how each column was read."""
     input:
         source=f"{WORK}/source.json",
         sheets=SHEETS,
@@ -28,6 +28,9 @@ rule read_label_sheet:
         **rests_on("prepare/read_label_sheet", *ReadingSettings.model_fields),
         # A corrected sheet may have an older date than the one that it replaces.
         contents=list(map(file_digest, SHEETS + GRADED)),
+        # The store is no input: it may grow while the study runs.
+        folder=str(LABELLING),
+        stored=STORE_STAMP,
     script:
         "../scripts/prepare/read_label_sheet.py"
 

@@ -15,6 +15,7 @@ from deepreap.cohort.grouping import match_eyes, with_groups
 from deepreap.cohort.inspection import inspect_files, keypoint_store
 from deepreap.cohort.reading.drafting import read_draft
 from deepreap.cohort.sources import find_images
+from deepreap.cohort.store import Store
 from deepreap.cores import available_cores
 from deepreap.encoders.preparation import picture_store
 from deepreap.progress import announce
@@ -38,13 +39,14 @@ def read_cohort(
     """Read a folder or a zip of photographs with its label sheet, as the workflow does.
 
     `settings` are the workflow's, such as `label_columns`, `group_column` and `cache_dir`. With
-    `labelling={"folder": ...}`, that folder's graded batches are read and its ledger keeps the split.
+    `labelling={"folder": ...}`, that folder's gradings are read and its ledger keeps the split.
     With `for_training=False`, a target may have one outcome only, as in a set that is just scored.
     """
     chosen = Settings().changed({"images": images, "labels": labels}, settings)
     chosen.check_for_a_run()
     folder = chosen.labelling.folder
-    draft = read_draft(find_images(chosen), chosen, filled_sheets(Path(folder)) if folder else [])
+    batches, store = (filled_sheets(Path(folder)), Store(folder)) if folder else ([], None)
+    draft = read_draft(find_images(chosen), chosen, batches, store)
     announce(describe_draft(draft))
     return replace(complete(draft, chosen, for_training).cohort, labelling_folder=folder)
 

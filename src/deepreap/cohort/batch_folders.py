@@ -8,7 +8,7 @@ from typing import Any
 
 from deepreap.cache import file_digest
 from deepreap.errors import UserError
-from deepreap.io.listing import SHEET_ENDINGS, files_under
+from deepreap.io.listing import SHEET_ENDINGS, files_under, mark_as_output
 
 SHEET = "labels.xlsx"
 
@@ -40,6 +40,12 @@ def labelling_folder(outdir: str | Path, may_move: bool) -> Path:
     return beside
 
 
+def make_private(folder: Path) -> None:
+    """A new folder is for its owner alone. One that is in use keeps the permissions that it was given."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    mark_as_output(folder)
+
+
 def record_of(batch: Path) -> Path:
     """What the batch is for is kept beside its folder, out of the grader's sight."""
     return batch.with_suffix(".json")
@@ -57,6 +63,10 @@ def read_record(batch: Path) -> dict[str, Any]:
 
 def batch_folders(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("batch_*") if path.is_dir())
+
+
+def batch_of(sheet: str | Path) -> Path:
+    return next(parent for parent in Path(sheet).parents if parent.name.startswith("batch_"))
 
 
 def returned_sheets(batch: Path) -> list[Path]:

@@ -60,14 +60,14 @@ def _copy_problems(cohort: Cohort) -> list[Problem]:
     return problems
 
 
-def _with_learnable_targets(cohort: Cohort, has_batches: bool) -> tuple[Cohort, list[str]]:
+def _with_learnable_targets(cohort: Cohort, is_being_graded: bool) -> tuple[Cohort, list[str]]:
     """Leave out the findings that no image has, unless more labels may come. Return their names too."""
     labels = cohort.labelled
     can_grow = len(labels) < len(cohort)
     absent = [
         t.name for t in cohort.targets if isinstance(t, Finding) and labels[t.name].max() == 0
     ]
-    if absent and len(absent) == len(cohort.targets) and not has_batches:
+    if absent and len(absent) == len(cohort.targets) and not is_being_graded:
         raise UserError(
             f"No image has any of {absent}, so there is nothing to learn. Check `label_columns`."
         )
@@ -79,7 +79,7 @@ def _with_learnable_targets(cohort: Cohort, has_batches: bool) -> tuple[Cohort, 
         )
         announce(f"No image has {', '.join(map(repr, absent))}. {ending}")
     # A first batch may well be all of one kind. Training checks this again.
-    if not (has_batches and can_grow):
+    if not (is_being_graded and can_grow):
         require_both_outcomes(labels, cohort.targets)
     if can_grow or not absent:
         return cohort, []
@@ -115,7 +115,7 @@ def check_cohort(
     if len(cohort) == 0:
         raise UserError("No readable, gradable image is left.")
     cohort, without_cases = (
-        _with_learnable_targets(cohort, draft.has_batches) if for_training else (cohort, [])
+        _with_learnable_targets(cohort, draft.is_being_graded) if for_training else (cohort, [])
     )
     counts = {
         "files": len(files),

@@ -4,6 +4,7 @@ import pandas as pd
 
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.draft import Draft
+from deepreap.cohort.gradings import disputed, opinions
 from deepreap.cohort.targets import UNGRADABLE, Finding
 
 NO_PATIENTS = (
@@ -41,8 +42,12 @@ def describe_cohort(cohort: Cohort) -> list[str]:
         )
     if ungradable := cohort.photographs.ungradable.sum():
         lines.append(f"{ungradable} images are ungradable, and are left out.")
-    if (graders := cohort.gradings.index.get_level_values("grader").nunique()) > 1:
+    if (graders := opinions(cohort.gradings).index.get_level_values("grader").nunique()) > 1:
         lines.append(f"There are {graders} graders. Their majority stands, and a tie is unknown.")
+    if disputes := len(disputed(cohort.gradings)):
+        lines.append(
+            f"They differ on {disputes} images, which `deepreap grade` lets you adjudicate."
+        )
     if (parts := cohort.photographs.split.value_counts()).any():
         lines.append(
             f"The given split has {parts.get('train', 0)} training and {parts.get('test', 0)} test images."

@@ -24,7 +24,8 @@ class Draft:
     # Files that are no pictures, with the reason.
     passed_over: dict[str, str] = field(default_factory=dict)
     sheet_digest: str | None = None
-    has_batches: bool = False
+    # Whether the labelling loop has begun, so that more labels may come.
+    is_being_graded: bool = False
 
     def __post_init__(self) -> None:
         # JSON gives them back as lists.

@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 
 from deepreap.cache import atomic
+from deepreap.cohort.batch_folders import make_private
 from deepreap.errors import UserError
 from deepreap.io.files import read_table, write_table
-from deepreap.io.listing import mark_as_output
 
 COLUMNS = ["image", "digest", "patient", "part"]
 
@@ -48,7 +48,7 @@ class Ledger:
         rows = rows.assign(patient=declared_patients(rows))
         joined = pd.concat([self.own, rows[COLUMNS]]).drop_duplicates(["image", "digest", "part"])
         if self.path and len(joined) > len(self.own):
-            mark_as_output(self.path.parent)
+            make_private(self.path.parent)
             with atomic(self.path) as scratch:
                 write_table(joined, scratch)
 

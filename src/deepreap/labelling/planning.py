@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepreap.cohort.batch_folders import batch_folders, read_record, returned_sheets
+from deepreap.cohort.batch_folders import batch_folders, make_private, read_record, returned_sheets
 from deepreap.cohort.cohort import Cohort
-from deepreap.io.listing import mark_as_output
 from deepreap.labelling.batches import export_batch
 from deepreap.seeds import generator
 from deepreap.settings import Settings
@@ -24,7 +23,7 @@ def export_next_batch(
 
     `parts` gives each image's part. Returns what to tell the user.
     """
-    mark_as_output(folder)
+    make_private(folder)
     purpose = "test_batch" if ranked is None else "label_plan"
     recorded = [batch for batch in batch_folders(folder) if read_record(batch)]
     blank = {batch: read_record(batch) for batch in recorded if not returned_sheets(batch)}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deepreap.settings.section import Count, FilePath, Section, Unique, setting
+from deepreap.settings.section import Chance, Count, FilePath, Section, Unique, setting
 
 
 class Selection(Section):
@@ -16,7 +16,10 @@ class Selection(Section):
 
 class Labelling(Section):
     folder: FilePath | None = setting(
-        None, "Ledgers and the graders' batches. null: `labelling`, beside `outdir`."
+        None, "The gradings, ledgers and batches. null: `labelling`, beside `outdir`."
     )
     listed: Count = setting(1000, "The length of label_next.csv.")
     batch_size: Count = 100
+    graded_twice: Chance = setting(
+        0.1, "The share of images that the grading page also shows to a second grader."
+    )

@@ -90,6 +90,11 @@ class ReadingSettings(Section):
     )
     eye_column: str | None = setting(None, "Left or right. null: found, or read from file names.")
     grader_column: str | None = setting(None, "Who graded the row. The majority stands.")
+    grader_columns: dict[str, list[str] | dict[str, str]] | None = setting(
+        None,
+        "A column for each grader: {target: [columns]}, or {target: {grader: column}}. null: found "
+        "from names such as DR_grader1.",
+    )
     quality_column: str | None = setting(
         None, "1 for a photograph that is good enough. Results are also given by it."
     )

@@ -1,18 +1,19 @@
-"""Read the batches that graders have filled in. A grading belongs to a file's bytes, not to its name."""
+"""Read the batches that graders have filled in."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from deepreap.cache import file_digest
-from deepreap.cohort.batch_folders import read_record
+from deepreap.cohort.batch_folders import batch_of, read_record
 from deepreap.cohort.draft import Problem
-from deepreap.cohort.gradings import finding_values
+from deepreap.cohort.gradings import NO_GRADER, finding_values
 from deepreap.cohort.reading import values
-from deepreap.cohort.reading.image_names import ImageNames
+from deepreap.cohort.reading.file_finder import FileFinder
 from deepreap.cohort.reading.targets import Graded, codes_of
 from deepreap.cohort.targets import Classes, Finding
 from deepreap.io.cells import find_column, plain
@@ -22,25 +23,8 @@ from deepreap.progress import announce
 from deepreap.settings.reading import ReadingSettings
 
 _NOT_LABELS = ("picture", "image", "notes")
-
-
-def _file_finder(files: pd.DataFrame) -> Callable[[str, str], str | None]:
-    """Gives the file that has some bytes. All files are read only if the named one has other bytes."""
-    names = ImageNames(list(files.index))
-
-    @cache
-    def digest_of(file: str) -> str | None:
-        return file_digest(files.source[file]) if Path(files.source[file]).is_file() else None
-
-    @cache
-    def by_digest() -> dict[str | None, str]:
-        return {digest_of(file): file for file in files.index}
-
-    def find(digest: str, name: str) -> str | None:
-        named = [file for file in names.matches(name) if digest_of(file) == digest]
-        return named[0] if named else by_digest().get(digest)
-
-    return find
+# What the store keeps of a row, beside its values.
+KEPT = ["grader", "digest", "image", "note", "source"]
 
 
 def _graded_digest(batch: Path, digests: Sequence[str], picture: str, image: str) -> str | None:
@@ -86,20 +70,36 @@ def _read_answers(
     return pd.DataFrame(found, sheet.index, dtype=object), is_ungradable, listing
 
 
+def _graders(sheet: pd.DataFrame, otherwise: str, settings: ReadingSettings) -> pd.Series:
+    """Take the column of graders out of `sheet`, if it has one."""
+    names = ("grader", plain(settings.grader_column or "grader"))
+    for header in sheet:
+        if plain(header) in names:
+            return sheet.pop(header).replace("", otherwise)
+    return pd.Series(otherwise, sheet.index)
+
+
 def add_batches(
     graded: Graded,
     links: pd.DataFrame,
     sheets: Sequence[str],
-    files: pd.DataFrame,
+    finder: FileFinder,
     settings: ReadingSettings,
 ) -> tuple[pd.DataFrame, list[Problem]]:
-    """Add the rows of filled-in `sheets` to `graded`. Return `links` with theirs, and any problems."""
-    find, problems, listing = _file_finder(files), [], []
+    """Add the rows of filled-in `sheets` to `graded`. Return `links` with theirs, and any problems.
+
+    The new links have the columns `KEPT`.
+    """
+    problems, listing, returned = [], [], Counter(map(batch_of, sheets))
+    links = links.reindex(columns=list(dict.fromkeys([*links, *KEPT]))).astype(object)
     for path in map(Path, sheets):
-        batch = next(parent for parent in path.parents if parent.name.startswith("batch_"))
+        batch = batch_of(path)
         is_workbook = path.suffix.lower() not in (".csv", ".tsv")
         sheet = with_header(read_cells(path, "labels" if is_workbook else None), lambda row: True)
         sheet.index = sheet.index.astype(str) + f" of {batch.name}/{path.name}"
+        # Several sheets of one batch are the work of several graders.
+        sheet_name = path.relative_to(batch).as_posix() if returned[batch] > 1 else NO_GRADER
+        graders = _graders(sheet, sheet_name, settings)
         images = sheet[find_column(sheet, "image", f"{batch.name}/{path.name}")]
         pictures = sheet.get("picture", images.str[:0])
         digest_of = partial(_graded_digest, batch, read_record(batch).get("digests", []))
@@ -109,7 +109,8 @@ def add_batches(
             for row in sheet.index[digests.isna()]
         ]
         own = pd.Series(
-            {row: find(each, images[row]) for row, each in digests.dropna().items()}, dtype=object
+            {row: finder.find(each, images[row]) for row, each in digests.dropna().items()},
+            dtype=object,
         )
         if lost := own.isna().sum():
             announce(
@@ -119,7 +120,9 @@ def add_batches(
         found, is_ungradable, lists = _read_answers(sheet.loc[own.dropna().index], graded, settings)
         graded.values = pd.concat([graded.values, found])
         graded.is_ungradable = pd.concat([graded.is_ungradable, is_ungradable])
-        links = pd.concat([links, own.dropna().to_frame("file")])
+        kept = graders, digests, images, sheet.get("notes", ""), batch.name
+        facts = pd.DataFrame(dict(zip(KEPT, kept, strict=True)))
+        links = pd.concat([links, own.dropna().to_frame("file").join(facts)])
         listing += list(lists)
     # A list of names denies every finding that it leaves out, even one first named in another batch.
     findings = [name for name, target in graded.targets.items() if isinstance(target, Finding)]

@@ -1,4 +1,4 @@
-"""Put the files, their sheets and the graded batches together into a draft of a cohort."""
+"""Put the files, their sheets, the graded batches and the store together into a draft of a cohort."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,21 +7,32 @@ import numpy as np
 import pandas as pd
 
 from deepreap.cache import file_digest
+from deepreap.cohort.batch_folders import batch_of
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.draft import Draft, Problem
-from deepreap.cohort.gradings import NO_GRADER, as_gradings
+from deepreap.cohort.gradings import NO_GRADER, as_gradings, is_ungradable, with_answers
 from deepreap.cohort.identifiers import one_spelling, repeats_like_patients
 from deepreap.cohort.patients import joined_patients, keys_of, name_scopes
-from deepreap.cohort.reading.batches import add_batches
+from deepreap.cohort.reading.batches import KEPT, add_batches
 from deepreap.cohort.reading.facts import FACTS, read_quality
+from deepreap.cohort.reading.file_finder import FileFinder
 from deepreap.cohort.reading.files import describe_files
 from deepreap.cohort.reading.folders import CLASS_COLUMN, class_folders, rows_of_folders
+from deepreap.cohort.reading.grader_columns import give_each_grader_rows
 from deepreap.cohort.reading.guessing import is_background
 from deepreap.cohort.reading.joining import joined
-from deepreap.cohort.reading.rows import Rows, read_rows
+from deepreap.cohort.reading.rows import FILLER, Rows, read_rows
 from deepreap.cohort.reading.scales import settled
+from deepreap.cohort.reading.stored import (
+    add_declared_targets,
+    answers_by_file,
+    as_answers,
+    keep_copies,
+    keep_shown_scales,
+)
 from deepreap.cohort.reading.targets import Graded, read_targets, wanted_findings, wanted_grades
-from deepreap.cohort.targets import Classes, Targets
+from deepreap.cohort.store import PAGE, Store, Stored
+from deepreap.cohort.targets import UNGRADABLE, Classes, Targets
 from deepreap.io.cells import find_column
 from deepreap.io.listing import SHEET_ENDINGS, Listing, files_under
 from deepreap.progress import announce
@@ -38,7 +49,7 @@ from deepreap.settings.writing import doubt
 _FACTS_OF_A_FILE = ["patient_id", "side", "site", "split"]
 
 
-def _own_sheets(listing: Listing, has_batches: bool) -> list[Sheet]:
+def _own_sheets(listing: Listing, is_being_graded: bool) -> list[Sheet]:
     """The one sheet that comes with the images, if there is any."""
     names = [
         name for name in files_under(listing.folder, SHEET_ENDINGS) if "submission" not in name
@@ -50,7 +61,7 @@ def _own_sheets(listing: Listing, has_batches: bool) -> list[Sheet]:
             {"For one": {"labels": paths[0]}, "For all of them": {"labels": paths}},
         )
     folders, are_classes = class_folders(listing.files)
-    if not names and folders and not has_batches:
+    if not names and folders and not is_being_graded:
         question = doubt(
             f"The images have no sheet, and lie in the folders {folders[:8]}.",
             {
@@ -142,11 +153,8 @@ def _require_patients(rows: Rows, graded: Graded, photographs: pd.DataFrame) -> 
             for row, file in lacking.items()
         }
     for name in (name for name, role in graded.roles.items() if role == "not used"):
-        if (
-            lacks_patient.any()
-            and not is_background(name)
-            and repeats_like_patients(rows.cells[name].fillna(""))
-        ):
+        cells = rows.cells[name][rows.cells[name] != FILLER].fillna("")
+        if lacks_patient.any() and not is_background(name) and repeats_like_patients(cells):
             raise doubt(
                 f"Each value of column {name!r} is shared by a few images, as a patient's id would be.",
                 {
@@ -183,6 +191,7 @@ def _read_rows(
                 for each, end in zip(sheets, suffixes, strict=True)
             ]
         )
+        give_each_grader_rows(rows, settings)
     elif settings.labels == FOLDERS:
         rows = rows_of_folders(files)
         changes = (
@@ -197,15 +206,42 @@ def _read_rows(
     return rows, settings.model_copy(update=changes)
 
 
-def read_draft(listing: Listing, settings: ReadingSettings, batches: Sequence[str] = ()) -> Draft:
-    """`batches` are the sheets that graders have filled in."""
+def _gradings(
+    graded: Graded, images: pd.Series, graders: pd.Series
+) -> tuple[pd.DataFrame, pd.Index]:
+    """The gradings of all sheets, and the images that any row calls ungradable."""
+    values = graded.values.groupby([images, graders]).first()
+    refused = graded.is_ungradable.groupby([images, graders]).any().reindex(values.index)
+    values = values.astype(object)
+    values[refused] = UNGRADABLE
+    return (
+        as_gradings(values.droplevel(1), values.index.get_level_values(1)),
+        values.index.get_level_values(0)[refused],
+    )
+
+
+def read_draft(
+    listing: Listing,
+    settings: ReadingSettings,
+    batches: Sequence[str] = (),
+    store: Store | None = None,
+    with_page: bool = True,
+) -> Draft:
+    """`batches` are the sheets that graders have filled in. What is new in them is copied to `store`.
+
+    The grading page follows its own answers as they come, so it reads without them.
+    """
+    stored = store.read() if store else Stored()
+    is_being_graded = bool(batches or stored.answers or stored.targets)
     files = describe_files(listing.folder, listing.files, settings.patient_pattern)
-    sheets = settings.named_sheets() if settings.labels else _own_sheets(listing, bool(batches))
+    sheets = settings.named_sheets() if settings.labels else _own_sheets(listing, is_being_graded)
     rows, settings = _read_rows(files, sheets, settings)
     subgroups, graded = _subgroups(rows, settings), read_targets(rows, settings)
-    photographs = _photographs(files, rows.links, settings)
+    photographs, finder = _photographs(files, rows.links, settings), FileFinder(files)
     without_patient = _require_patients(rows, graded, photographs)
-    links, batch_problems = add_batches(graded, rows.links, batches, files, settings)
+    add_declared_targets(graded, stored.targets, settings)
+    links, batch_problems = add_batches(graded, rows.links, batches, finder, settings)
+    keep_shown_scales(graded, stored.targets)
     targets, graders = _settle_targets(graded), links.grader.fillna(NO_GRADER)
 
     facts = links[_FACTS_OF_A_FILE].assign(patient_id=keys_of(links.patient_id))
@@ -219,15 +255,24 @@ def read_draft(listing: Listing, settings: ReadingSettings, batches: Sequence[st
         Problem("without a patient", text, names[file]) for file, text in without_patient.items()
     ]
 
-    by_grader = [links.file.map(names), graders]
-    # An image is left out if most of its graders found it ungradable.
-    share = graded.is_ungradable.groupby(by_grader).any().groupby(level=0).mean()
-    photographs["ungradable"] = names.isin(share.index[share > 0.5])
-    values = graded.values.groupby(by_grader).first()
+    if store and batches:
+        copied = links[KEPT].assign(ungradable=graded.is_ungradable).dropna(subset="source")
+        keep_copies(store, as_answers(copied, graded.values))
+    # The store's copy of a batch stands in only if the batch's sheets are gone.
+    read_already = {batch_of(sheet).name for sheet in batches} | (set() if with_page else {PAGE})
+    answers = [each for each in stored.answers if each.source not in read_already]
+    answers.sort(key=lambda each: each.source == PAGE)
+    gradings, refused = _gradings(graded, links.file.map(names), graders)
+    gradings = with_answers(
+        gradings, targets, ((names[f], a) for f, a in answers_by_file(answers, targets, finder))
+    )
+    # With no targets yet, the gradings have no cell that could say so.
+    ungradable = is_ungradable(gradings).loc[lambda said: said].index if targets else refused
+    photographs["ungradable"] = names.isin(ungradable)
     cohort = Cohort(
         photographs.set_index("image"),
         targets,
-        as_gradings(values.droplevel(1), values.index.get_level_values(1)),
+        gradings,
         subgroups.groupby(rows.links.file.map(names)).first().reindex(pd.Index(names)),
     )
     roles = (
@@ -242,5 +287,5 @@ def read_draft(listing: Listing, settings: ReadingSettings, batches: Sequence[st
         problems,
         listing.passed_over,
         ", ".join(file_digest(each.sheet) for each in sheets) or None,
-        bool(batches),
+        is_being_graded,
     )

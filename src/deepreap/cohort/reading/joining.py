@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from deepreap.cohort.reading.rows import Rows
+from deepreap.cohort.reading.rows import FILLER, Rows
 from deepreap.io.cells import plain
 
 
@@ -32,7 +32,7 @@ def joined(sheets: Sequence[Rows]) -> Rows:
         columns = list(dict.fromkeys([*whole.cells, *cells]))
         whole = Rows(
             pd.concat(
-                each.reindex(columns=columns, fill_value="unknown") for each in (whole.cells, cells)
+                each.reindex(columns=columns, fill_value=FILLER) for each in (whole.cells, cells)
             ),
             pd.concat([whole.links, rows.links]),
             whole.roles | rows.roles,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -25,6 +26,8 @@ from deepreap.settings.reading import ReadingSettings, Sheet, listed
 from deepreap.settings.writing import doubt
 
 _ROLES = {"patient_id": "the patient", "side": "the eye", "split": "the split"}
+# Stands in a column of which a row says nothing. Unlike a blank, it never means absent.
+FILLER = "unknown"
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Rows:
     # For each column that was one of a pair, the name of the pair.
     paired: dict[str, str] = field(default_factory=dict)
     # The settings that would have given what was guessed.
-    guessed: dict[str, str | list[str]] = field(default_factory=dict)
+    guessed: dict[str, Any] = field(default_factory=dict)
     names_both_eyes: bool = False
     problems: list[Problem] = field(default_factory=list)
 
@@ -133,7 +136,7 @@ def _give_each_eye_its_own(rows: Rows, columns: ImageColumns) -> None:
         # A column for one eye says nothing of the other.
         for column, side in lone_sides(each for each in cells if each not in rows.roles).items():
             cells[column], rows.paired[column] = (
-                cells[column].where(sides == side, "unknown"),
+                cells[column].where(sides == side, FILLER),
                 column,
             )
     # A column that has the pair's name already is the patient's, not the eye's.
