@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from deepreap.cohort.dataset import Dataset, require_enough
-from deepreap.labelling.selection import own_strategy, select_in_rounds
+from deepreap.labelling.selection import own_strategy, random_order, select_in_rounds
 from deepreap.models.head import KernelRidgeHead
 from deepreap.models.kernel_model import scores_together
 from deepreap.models.shared_kernel import SharedKernel
@@ -53,8 +53,8 @@ def selected_stages(
     for mask in select_in_rounds(own_strategy(kernel, pool.targets), pool.labels, sizes):
         chosen[f"selected_{mask.sum()}", 0] = mask
         for run in range(min(runs, _MOST_RANDOM_CONTROLS)):
-            order = generator(seed, "unchosen", run).permutation(len(pool))
-            drawn[f"random_{mask.sum()}", run] = order < mask.sum()
+            order = random_order(pool.eyes, generator(seed, "unchosen", run))
+            drawn[f"random_{mask.sum()}", run] = np.argsort(order) < mask.sum()
     predictions = predict_from_each(kernel, pool, chosen | drawn, test)
     members = [(*key, name) for key, mask in chosen.items() for name in pool.names[mask]]
     is_chosen = predictions.stage.isin([stage for stage, _ in chosen])
