@@ -72,3 +72,25 @@ rule export_batch:
         folder=str(LABELLING),
     script:
         "../scripts/labelling/export_batch.py"
+
+
+rule measure_agreement:
+    """How well the graders agree, and the saved model with them on the test part."""
+    input:
+        cohort=COHORT,
+        predictions=f"{IMAGES}/clinical/test/predictions.csv",
+    output:
+        agreement=f"{IMAGES}/agreement.csv",
+    log:
+        log_file("measure_agreement"),
+    benchmark:
+        timing("measure_agreement")
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        **rests_on("labelling/measure_agreement", "seed"),
+    script:
+        "../scripts/labelling/measure_agreement.py"
