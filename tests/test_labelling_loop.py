@@ -12,6 +12,7 @@ from conftest import default_config, shown, snakemake
 from deepreap.cache import file_digest
 from deepreap.cohort.batch_folders import default_folder, filled_sheets, labelling_folder
 from deepreap.cohort.reading.drafting import read_draft
+from deepreap.cohort.store import Store
 from deepreap.cohort.targets import Grade, Targets
 from deepreap.errors import UserError
 from deepreap.io.files import read_table
@@ -82,7 +83,10 @@ def export(tmp_path, monkeypatch):
 
 def read_back(**settings):
     return read_draft(
-        list_pictures(Path("images")), default_config(**settings), filled_sheets(Path("graded"))
+        list_pictures(Path("images")),
+        default_config(**settings),
+        filled_sheets(Path("graded")),
+        Store("graded"),
     )
 
 
@@ -113,6 +117,32 @@ def test_gradings_follow_the_bytes_and_a_sheet_may_come_back_renamed(export):
     (batch / "labels (1).xlsx").rename("graded/labels (1).xlsx")
     with pytest.raises(UserError, match="Move it into the folder of its batch"):
         read_back()
+
+
+def test_two_sheets_of_a_batch_are_two_graders(export):
+    batch = export(Targets([Grade("DR", tuple("01234"))]))
+    fill_in(batch, {"=1+1.jpg": 0, "b.jpg": 2, "c.jpg": 4}.get, "A.xlsx")
+    fill_in(batch, {"=1+1.jpg": 0, "b.jpg": 3}.get, "B.xlsx")
+    draft = read_back(grade_columns="DR")
+    assert (draft.problems, shown(draft.cohort.values.DR)) == ([], "0 . 4")
+
+
+def test_the_store_follows_a_batch_and_stands_in_for_a_lost_sheet(export):
+    batch, store = export(Targets.findings(["DR"])), Store("graded")
+    stamp = store.read().stamp()
+    for answers, expected, rows in (
+        ({"=1+1.jpg": 0, "b.jpg": 1, "c.jpg": 1}, "0 1 1", 3),
+        ({"=1+1.jpg": 0, "b.jpg": 1, "c.jpg": 1}, "0 1 1", 3),
+        # A correction withdraws one row and adds one, and an emptied cell only withdraws.
+        ({"=1+1.jpg": 1, "b.jpg": 1}, "1 1 .", 6),
+    ):
+        fill_in(batch, answers.get, "back.xlsx")
+        assert shown(read_back(label_columns="DR").cohort.values.DR) == expected
+        assert len(store.answers()) == rows
+    shutil.rmtree(batch)
+    assert shown(read_back(label_columns="DR").cohort.values.DR) == "1 1 ."
+    assert store.read().stamp() == stamp
+    assert export(Targets.findings(["DR"])).name == "batch_002"
 
 
 def test_gradings_inside_the_results_are_carried_over(tmp_path):

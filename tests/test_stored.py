@@ -2,12 +2,14 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from conftest import ROOT, finished
 
 import deepreap
+from deepreap.cohort.store import Store
 
 STORED = ROOT / "tests/stored"
 
@@ -42,3 +44,12 @@ def test_a_labelling_folder_gives_the_labels_and_parts_that_it_gave(tmp_path):
     train, test = cohort.split(test_fraction=0.9)
     assert list(train.labelled.index) == parts["train"]
     assert list(test.labelled.index) == parts["test"]
+    # Its files stay as they are, and the store gains a copy of the graded batch.
+    for path in filter(Path.is_file, (STORED / "labelling").rglob("*")):
+        assert (tmp_path / path.relative_to(STORED)).read_bytes() == path.read_bytes()
+    copied = {
+        each.image: each.said for each in Store(tmp_path / "labelling").answers() if each.said
+    }
+    assert (
+        copied == cohort.values.dropna(how="all").T.apply(lambda own: dict(own.dropna())).to_dict()
+    )

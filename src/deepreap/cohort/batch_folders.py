@@ -75,6 +75,17 @@ def returned_sheets(batch: Path) -> list[Path]:
     return [path for path in sheets if file_digest(path) != read_record(batch).get("blank_sheet")]
 
 
+def blank_batches(folder: Path) -> dict[Path, dict[str, Any]]:
+    """The record of each batch that still waits for its grader."""
+    records = {batch: read_record(batch) for batch in batch_folders(folder)}
+    return {batch: own for batch, own in records.items() if own and not returned_sheets(batch)}
+
+
+def with_a_grader(folder: Path) -> set[str]:
+    """The checksums of the photographs in blank batches."""
+    return {digest for record in blank_batches(folder).values() for digest in record["digests"]}
+
+
 def filled_sheets(folder: Path) -> list[str]:
     for path in folder.glob("labels*"):
         if path.suffix.lower() in SHEET_ENDINGS:

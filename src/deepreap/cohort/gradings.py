@@ -7,6 +7,7 @@ names no grader counts as one, whose name is empty. An adjudication is a row of 
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from deepreap.cohort.store import Answer
@@ -52,13 +53,13 @@ def with_answers(
     return pd.concat([gradings[~gradings.index.isin(index)], added.dropna(how="all")])
 
 
-def _is_ruling(gradings: pd.DataFrame) -> pd.Series:
-    return pd.Series(gradings.index.get_level_values("grader") == RULING, gradings.index)
+def _is_ruling(gradings: pd.DataFrame) -> np.ndarray:
+    return gradings.index.get_level_values("grader") == RULING
 
 
 def opinions(gradings: pd.DataFrame) -> pd.DataFrame:
     """The graders' own rows, without the rulings."""
-    return gradings[~_is_ruling(gradings).to_numpy()]
+    return gradings[~_is_ruling(gradings)]
 
 
 def _majority(values: pd.Series) -> pd.Series:
@@ -73,7 +74,7 @@ def verdicts(gradings: pd.DataFrame) -> pd.DataFrame:
     if (is_shared := values.index.duplicated(keep=False)).any():
         voted = {name: _majority(column) for name, column in values[is_shared].items()}
         values = pd.concat([values[~is_shared], pd.DataFrame(voted).astype(object)])
-    rulings = gradings[_is_ruling(gradings).to_numpy()].droplevel("grader")
+    rulings = gradings[_is_ruling(gradings)].droplevel("grader")
     if rulings.empty:
         return values
     # A ruling that gives any value has found the photograph gradable.
@@ -87,17 +88,16 @@ def consensus(gradings: pd.DataFrame) -> pd.DataFrame:
     return values.mask(values.eq(UNGRADABLE))
 
 
-def is_ungradable(gradings: pd.DataFrame) -> pd.Series:
-    """By image: whether its ruling says so, or else most of its graders."""
-    said, is_ruling = gradings.eq(UNGRADABLE).any(axis=1), _is_ruling(gradings)
-    shares = [said[rows].groupby(level="image").mean() for rows in (is_ruling, ~is_ruling)]
-    return shares[0].combine_first(shares[1]) > 0.5
+def ungradable_images(gradings: pd.DataFrame) -> pd.Index:
+    """Those of which that is the verdict on every target."""
+    values = verdicts(gradings)
+    return values.index[values.eq(UNGRADABLE).all(axis=1)]
 
 
 def disputed(gradings: pd.DataFrame) -> pd.DataFrame:
     """The images on which graders differ and nobody has ruled, and for each target whether they do."""
     values = opinions(gradings).droplevel("grader")
-    ruled = gradings[_is_ruling(gradings).to_numpy()].index.get_level_values("image")
+    ruled = gradings[_is_ruling(gradings)].index.get_level_values("image")
     is_open = values.index.duplicated(keep=False) & ~values.index.isin(ruled)
     differs = values[is_open].groupby(level="image").nunique() > 1
     return differs[differs.any(axis=1)]

@@ -170,11 +170,10 @@ class Store:
     def answers(self, after: int = 0) -> list[Answer]:
         """All rows but the first `after`, the oldest first."""
         query = f"SELECT {', '.join(_COLUMNS)} FROM answers WHERE number > ? ORDER BY number"
-        rows = (dict(zip(_COLUMNS, row, strict=True)) for row in self._read(query, after))
-        return [
-            Answer(**row | {"said": json.loads(row["said"]), "ungradable": bool(row["ungradable"])})
-            for row in rows
-        ]
+        rows = [dict(zip(_COLUMNS, row, strict=True)) for row in self._read(query, after)]
+        for row in rows:
+            row.update(said=json.loads(row["said"]), ungradable=bool(row["ungradable"]))
+        return [Answer(**row) for row in rows]
 
     def set_targets(self, records: Sequence[dict[str, Any]]) -> None:
         if json.loads(text := json.dumps(records)) != self.targets():

@@ -12,6 +12,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from deepreap.cache import atomic, file_digest
 from deepreap.cohort.batch_folders import SHEET, batch_folders, record_of
+from deepreap.cohort.store import Store
 from deepreap.cohort.targets import UNGRADABLE, Targets
 from deepreap.io.files import write_json
 
@@ -61,9 +62,10 @@ def export_batch(
     rng: np.random.Generator,
 ) -> Path:
     """Copy the full-size files in a shuffled order, with a sheet that holds no opinion of the model."""
-    number = 1 + max(
-        (int(path.name[6:]) for path in batch_folders(folder) if path.name[6:].isdigit()), default=0
-    )
+    # The store may hold the gradings of a batch whose folder is gone. Its name is not used again.
+    names = {path.name for path in batch_folders(folder)}
+    names |= {answer.source for answer in Store(folder).answers()}
+    number = 1 + max((int(name[6:]) for name in names if name[6:].isdigit()), default=0)
     batch = folder / f"batch_{number:03d}"
     shuffled = photographs.iloc[rng.permutation(len(photographs))]
     rows = []

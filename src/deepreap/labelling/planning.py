@@ -5,7 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepreap.cohort.batch_folders import batch_folders, make_private, read_record, returned_sheets
+from deepreap.cohort.batch_folders import (
+    batch_folders,
+    blank_batches,
+    make_private,
+    read_record,
+    with_a_grader,
+)
 from deepreap.cohort.cohort import Cohort
 from deepreap.labelling.batches import export_batch
 from deepreap.seeds import generator
@@ -26,12 +32,10 @@ def export_next_batch(
     make_private(folder)
     purpose = "test_batch" if ranked is None else "label_plan"
     recorded = [batch for batch in batch_folders(folder) if read_record(batch)]
-    blank = {batch: read_record(batch) for batch in recorded if not returned_sheets(batch)}
-    for batch, record in blank.items():
+    for batch, record in blank_batches(folder).items():
         if record["purpose"] == purpose:
             return f"{batch} still waits for its grader. Fill in its labels.xlsx, and run again."
-    with_a_grader = [digest for record in blank.values() for digest in record["digests"]]
-    free = cohort.photographs[~cohort.photographs.digest.isin(with_a_grader)]
+    free = cohort.photographs[~cohort.photographs.digest.isin(with_a_grader(folder))]
 
     for_test = size = settings.labelling.batch_size
     if ranked is not None:

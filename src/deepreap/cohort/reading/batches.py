@@ -22,7 +22,7 @@ from deepreap.io.sheets import read_cells
 from deepreap.progress import announce
 from deepreap.settings.reading import ReadingSettings
 
-_NOT_LABELS = ("picture", "image", "notes")
+NOT_LABELS = ("picture", "image", "notes")
 # What the store keeps of a row, beside its values.
 KEPT = ["grader", "digest", "image", "note", "source"]
 
@@ -49,7 +49,7 @@ def _read_answers(
     """The values, which rows are ungradable, and the rows that list names. New findings join `graded`."""
     found, is_ungradable, listing = {}, pd.Series(False, sheet.index), sheet.index[:0]
     known = {plain(name): name for name in graded.targets}
-    for header in (each for each in sheet if plain(each) not in _NOT_LABELS):
+    for header in (each for each in sheet if plain(each) not in NOT_LABELS):
         name = known.get(plain(header))
         column = values.sort_cells(sheet[header], codes_of(header, settings, {}))
         is_ungradable |= column.is_ungradable

@@ -10,7 +10,7 @@ from deepreap.cache import file_digest
 from deepreap.cohort.batch_folders import batch_of
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.draft import Draft, Problem
-from deepreap.cohort.gradings import NO_GRADER, as_gradings, is_ungradable, with_answers
+from deepreap.cohort.gradings import NO_GRADER, as_gradings, ungradable_images, with_answers
 from deepreap.cohort.identifiers import one_spelling, repeats_like_patients
 from deepreap.cohort.patients import joined_patients, keys_of, name_scopes
 from deepreap.cohort.reading.batches import KEPT, add_batches
@@ -267,8 +267,7 @@ def read_draft(
         gradings, targets, ((names[f], a) for f, a in answers_by_file(answers, targets, finder))
     )
     # With no targets yet, the gradings have no cell that could say so.
-    ungradable = is_ungradable(gradings).loc[lambda said: said].index if targets else refused
-    photographs["ungradable"] = names.isin(ungradable)
+    photographs["ungradable"] = names.isin(ungradable_images(gradings) if targets else refused)
     cohort = Cohort(
         photographs.set_index("image"),
         targets,
