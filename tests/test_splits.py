@@ -8,6 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deepreap.cohort.checks import check_cohort
+from deepreap.cohort.cohort import load_cohort, write_cohort
+from deepreap.cohort.grouping import with_groups
 from deepreap.cohort.ledger import Ledger
 from deepreap.cohort.parts import given_parts, grouped_parts
 from deepreap.cohort.splits import combinations, draw_groups, group_folds, stratified_order
@@ -123,3 +126,20 @@ def test_a_damaged_ledger_is_a_sentence(tmp_path):
     (tmp_path / "ledger_seed_3.csv").write_text("image;digest")
     with pytest.raises(UserError, match="Restore it"):
         Ledger(tmp_path, 0)
+
+
+def test_the_training_part_has_no_ungradable_photograph_of_a_test_patient(read, tmp_path):
+    rows = ["train,p,1", "test,q,0", "own,p,x", "fellow,q,x", "alone,r,x", "copy,s,x", "eye,t,x"]
+    names = [row.partition(",")[0] for row in rows]
+    text = "\n".join(["image,patient,DR", *rows])
+    draft = read(text, [f"{name}.jpg" for name in names], label_columns="DR", ungradable_codes="x")
+    digests = ["test" if name == "copy" else name for name in names]
+    files = pd.DataFrame(
+        {"file": names, "digest": digests, "problem": None, "is_something_else": False}
+    )
+    checked = check_cohort(draft, files, skip=False).cohort
+    write_cohort(with_groups(checked, files, np.array([[1, 6, 0]])), tmp_path / "cohort.json")
+    cohort = load_cohort(tmp_path / "cohort.json").without_gradings()
+    training = cohort.training_part(pd.Series({"train": "train", "test": "test"}))
+    assert (len(cohort.ungradable), list(training.ungradable.index)) == (5, ["own", "alone"])
+    assert cohort.subset(["train"]).ungradable.empty

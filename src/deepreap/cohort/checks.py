@@ -112,6 +112,8 @@ def check_cohort(
     ]
     excluded = {each.image: each for each in ungradable + problems if each.image}
     cohort = whole.subset(photographs.index[~photographs.index.isin(excluded)])
+    only_ungradable = [image for image, each in excluded.items() if each.kind == "ungradable"]
+    cohort = replace(cohort, ungradable=photographs.loc[only_ungradable])
     if len(cohort) == 0:
         raise UserError("No readable, gradable image is left.")
     cohort, without_cases = (

@@ -1,7 +1,7 @@
 """The one form in which every source of photographs and labels ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,7 @@ from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
 from deepreap.io.files import read_json, write_json
 
-_TABLES = ("photographs", "gradings", "subgroups")
+_TABLES = ("photographs", "gradings", "subgroups", "ungradable")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +36,7 @@ class Cohort:
         group    one number for all photographs of one patient or one eye
     `gradings` has a row for each image and grader, and a column for each target.
     `subgroups` has a column for each fact, such as age, by which results are also given.
+    `ungradable` has the photographs that graders could not judge. They are in no other table.
     """
 
     photographs: pd.DataFrame
@@ -44,6 +45,7 @@ class Cohort:
     subgroups: pd.DataFrame
     # Where the ledger lies, if the cohort grows through the labelling loop.
     labelling_folder: str | None = None
+    ungradable: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.photographs)
@@ -75,7 +77,22 @@ class Cohort:
             photographs=photographs,
             gradings=self.gradings[is_kept],
             subgroups=self.subgroups.loc[names],
+            ungradable=self.ungradable.iloc[:0],
         )
+
+    def training_part(self, parts: pd.Series) -> Self:
+        """The `train` and `open` images of `parts`, with the ungradable ones that no test patient has."""
+        training = self.subset(parts.index[parts.isin(["train", "open"])])
+        if self.ungradable.empty:
+            return training
+        others, table = self.photographs.drop(training.photographs.index), self.ungradable
+        other_groups = set(others.group)
+        is_tested = (
+            (table.split == "test")
+            | table.patient.isin(others.patient.dropna())
+            | table.matched_groups.map(lambda groups: not other_groups.isdisjoint(groups))
+        )
+        return replace(training, ungradable=table[~is_tested])
 
     def without_gradings(self) -> Self:
         return replace(self, gradings=self.gradings.iloc[:0])
@@ -91,8 +108,7 @@ class Cohort:
         parts = grouped_split(
             self.photographs, self.labels, test_fraction, seed, self.labelling_folder
         )
-        training = parts.index[parts.isin(["train", "open"])]
-        return self.subset(training), self.subset(parts.index[parts == "test"])
+        return self.training_part(parts), self.subset(parts.index[parts == "test"])
 
     def dataset(self, inputs: np.ndarray, labels: pd.DataFrame | None = None) -> Dataset:
         """The images of `labels`, or else all, with their `inputs` in the same order."""

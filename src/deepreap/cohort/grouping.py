@@ -45,6 +45,19 @@ def _known_to_differ(values: pd.Series, pairs: np.ndarray) -> np.ndarray:
     return (codes >= 0).all(1) & (codes[:, 0] != codes[:, 1])
 
 
+def _with_matched_groups(
+    ungradable: pd.DataFrame, table: pd.DataFrame, matched: np.ndarray
+) -> pd.DataFrame:
+    """Note the groups of `table` that have the same bytes or the same eye. `matched` pairs digests."""
+    if ungradable.empty:
+        return ungradable
+    own = ungradable.digest.to_numpy()
+    pairs = np.vstack([matched, matched[:, ::-1], np.column_stack([own, own])])
+    links = pd.DataFrame(pairs, columns=["own", "digest"]).merge(table[["digest", "group"]])
+    groups = links[links.own.isin(own)].groupby("own").group.agg(list)
+    return ungradable.assign(matched_groups=[groups.get(digest, []) for digest in own])
+
+
 def with_groups(cohort: Cohort, files: pd.DataFrame, matches: np.ndarray) -> Cohort:
     """Number the eyes, and the groups that join eyes and patients. `matches` are among `files`."""
     table, digests = cohort.photographs, cohort.photographs.digest.to_numpy(str)
@@ -64,4 +77,6 @@ def with_groups(cohort: Cohort, files: pd.DataFrame, matches: np.ndarray) -> Coh
         keys.append(keys_of(table.patient_in_name).to_numpy())
     # A group that is too wide costs little, so any match counts that the patients do not rule out.
     groups = join_groups(keys, pairs[~(could_be_dust & other_patient)])
-    return replace(cohort, photographs=table.assign(group=groups))
+    table = table.assign(group=groups)
+    ungradable = _with_matched_groups(cohort.ungradable, table, matched.reshape(-1, 2))
+    return replace(cohort, photographs=table, ungradable=ungradable)
