@@ -67,7 +67,13 @@ def step_two(
         graph = Graph(for_curves.inputs)
     false_count = int(np.ceil(settings.false_share * is_training.sum()))
     planned = trials(
-        for_curves.labels, groups_of(for_curves), settings.dropped, false_count, runs, seed
+        for_curves.labels,
+        groups_of(for_curves),
+        settings.dropped,
+        false_count,
+        runs,
+        seed,
+        images.targets,
     )
     curves = drop_and_recover(
         graph.diffusion(gamma, alpha), for_curves.labels, images.targets.labels, planned

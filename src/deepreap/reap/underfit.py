@@ -6,18 +6,28 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from deepreap.cohort.targets import Classes, Targets
 from deepreap.metrics import MEASURES, outcomes, scores
 from deepreap.pairwise import Diffusion
 from deepreap.reap.spreading import Spreader
 from deepreap.seeds import generator
 
 
-def falsify(labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Add or remove one known category on each of `count` images."""
+def falsify(
+    labels: np.ndarray, count: int, rng: np.random.Generator, targets: Targets | None = None
+) -> np.ndarray:
+    """Add or remove one known category on each of `count` images.
+
+    An image has exactly one value of a class or a grade among `targets`, so it gets another instead.
+    """
     false = labels.copy()
     rows = rng.permutation(len(labels))[:count]
     columns = np.argmax(rng.random(labels[rows].shape) * ~np.isnan(labels[rows]), axis=1)
     false[rows, columns] = 1 - false[rows, columns]
+    for target, own, _ in targets.columns() if targets else ():
+        if isinstance(target, Classes):
+            for row in rows[(own.start <= columns) & (columns < own.stop)]:
+                false[row, own] = np.roll(labels[row, own], rng.integers(1, len(target.values)))
     return false
 
 
@@ -37,6 +47,7 @@ def trials(
     false_count: int,
     runs: int,
     seed: int,
+    targets: Targets | None = None,
 ) -> Iterator[Trial]:
     """Whole groups are dropped, so that a repeat of an eye can't hand its label back.
 
@@ -51,7 +62,7 @@ def trials(
             for share in sorted(shares, reverse=True)
         }
         yield Trial(run, False, labels, dropped)
-        yield Trial(run, True, falsify(labels, false_count, rng), dropped)
+        yield Trial(run, True, falsify(labels, false_count, rng, targets), dropped)
 
 
 def drop_and_recover(
