@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deepreap.backbones import BACKBONES, HubSource, UrlSource
-from deepreap.cache import file_digest
+from deepreap.cache import file_digest, make_private
 from deepreap.errors import UserError
 
 
@@ -44,6 +44,7 @@ def find_weights(backbone: str, cache_dir: str | Path, folder: str | Path | None
     if folder is not None:
         path = _from_folder(backbone, Path(folder).expanduser())
     else:
+        make_private(Path(cache_dir).expanduser())
         try:
             path = _download(BACKBONES[backbone].source, Path(cache_dir).expanduser() / "weights")
         except Exception as error:  # Each client has its own family of network errors.
