@@ -10,10 +10,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from deepreap.encoders.preparation import picture_store
+from deepreap.encoders.sharpness import sharpness
+from deepreap.io.arrays import ArrayStore
 from deepreap.io.errors import UnreadableImage
 from deepreap.io.photograph import Photograph
 from deepreap.progress import progress
 from deepreap.settings.images import Preparation
+from deepreap.source_code import behaviour
 
 _BLOCK = 128
 
@@ -24,11 +27,18 @@ class Encoder:
     def __init__(self, preparation: Preparation, cache_dir: str | Path, threads: int = 1) -> None:
         self.preparation, self.cache_dir, self.threads = preparation, cache_dir, threads
         self.pictures = picture_store(cache_dir, preparation)
+        recipe = self.pictures.key, behaviour("encoders/sharpness")
+        self._sharpness = ArrayStore(cache_dir, "sharpness", *recipe)
 
     def picture(self, photograph: Photograph) -> np.ndarray:
         """From the cache if it is there. It is not put there: scoring keeps no patient's picture."""
         cached = self.pictures.get(photograph.digest)
         return self.pictures.make(photograph.pixels()) if cached is None else cached
+
+    def sharpness(self, photograph: Photograph) -> np.ndarray:
+        return self._sharpness.get_or_make(
+            photograph.digest, lambda: sharpness(self.picture(photograph))
+        )
 
     def encode(self, photograph: Photograph) -> np.ndarray:
         return self.picture(photograph)
@@ -53,13 +63,30 @@ class Encoder:
 
         def attempt(photograph: Photograph) -> np.ndarray | UnreadableImage:
             try:
-                return self.encode(photograph)
+                with photograph.decoded_once():
+                    self.sharpness(photograph)
+                    return self.encode(photograph)
             except UnreadableImage as problem:
                 return problem
 
         waiting = self._each(attempt, photographs, "Scoring")
         while block := list(islice(waiting, _BLOCK)):
             yield block
+
+    def stacked(
+        self,
+        work: Callable[[Photograph], np.ndarray],
+        photographs: Sequence[Photograph],
+        title: str,
+    ) -> np.ndarray:
+        """What `work` gives for each of at least one photograph, without holding it twice."""
+        rows = self._each(work, photographs, title)
+        first = next(rows)
+        table = np.empty((len(photographs), *first.shape), first.dtype)
+        table[0] = first
+        for number, row in enumerate(rows, 1):
+            table[number] = row
+        return table
 
     def _each(
         self, work: Callable[[Photograph], Any], photographs: Sequence[Photograph], title: str

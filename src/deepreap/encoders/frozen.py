@@ -31,10 +31,11 @@ class FrozenEncoder(Encoder):
         preparation: Preparation,
         cache_dir: str | Path,
         threads: int = 1,
+        may_round: bool = False,
     ) -> None:
         super().__init__(preparation, cache_dir, threads)
-        self.weights, self.mirror = weights, mirror
-        recipe = network_key(weights, preparation.size), mirror, self.pictures.key
+        self.weights, self.mirror, self._may_round = weights, mirror, may_round
+        recipe = network_key(weights, preparation.size), mirror, may_round, self.pictures.key
         code = behaviour("encoders/runtime", "encoders/pooling")
         self.features = ArrayStore(cache_dir, "features", *recipe, code)
         self._backbone: CompiledBackbone | None = None
@@ -44,7 +45,12 @@ class FrozenEncoder(Encoder):
         """The features of every patch. The backbone is compiled when it is first needed."""
         with self._compiling:
             self._backbone = self._backbone or CompiledBackbone(
-                self.weights, self.preparation.size, self.mirror, self.cache_dir, self.threads
+                self.weights,
+                self.preparation.size,
+                self.mirror,
+                self.cache_dir,
+                self.threads,
+                self._may_round,
             )
         return self._backbone.views(picture)
 
@@ -56,13 +62,7 @@ class FrozenEncoder(Encoder):
     def training_inputs(self, photographs: Sequence[Photograph]) -> np.ndarray:
         new = {each.digest for each in photographs if each.digest not in self.features}
         announce(f"{len(new)} of {len(photographs)} images need the backbone.")
-        rows = self._each(self.encode, photographs, "Backbone")
-        first = next(rows)
-        features = np.empty((len(photographs), len(first)), np.float32)
-        features[0] = first
-        for number, row in enumerate(rows, 1):
-            features[number] = row
-        return features
+        return self.stacked(self.encode, photographs, "Backbone")
 
     def describe(self) -> dict[str, Any]:
         source = asdict(BACKBONES[self.weights.backbone].source)

@@ -24,23 +24,29 @@ def patches_to_run(picture: np.ndarray, patch: int) -> np.ndarray:
 
 
 class CompiledBackbone:
-    """Several threads may call it at once, up to `threads`."""
+    """Several threads may call it at once, up to `threads`.
+
+    With `may_round`, it computes in 16 bits where the processor is built for that.
+    """
 
     def __init__(
-        self, weights: Weights, size: int, mirror: bool, cache_dir: str | Path, threads: int = 1
+        self,
+        weights: Weights,
+        size: int,
+        mirror: bool,
+        cache_dir: str | Path,
+        threads: int = 1,
+        may_round: bool = False,
     ) -> None:
+        core = import_openvino().Core()
+        rounds = may_round and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         settings = {
             "NUM_STREAMS": threads,
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_CPU_PINNING": False,
-            # Some processors would otherwise compute in 16 bits.
-            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if rounds else "f32",
         }
-        self._compiled = (
-            import_openvino()
-            .Core()
-            .compile_model(exported(weights, size, cache_dir), "CPU", settings)
-        )
+        self._compiled = core.compile_model(exported(weights, size, cache_dir), "CPU", settings)
         self._patch = BACKBONES[weights.backbone].patch
         self._mirror, self._local = mirror, threading.local()
         # OpenVINO's bindings can deadlock when two threads are the first to hand them an array.

@@ -1,6 +1,8 @@
 """One photograph, from a file or from an array."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +34,7 @@ class Photograph:
     ) -> None:
         self.name, self._digest, self._was_seen_before = name, digest, digest is not None
         self.source = _as_rgb(source) if isinstance(source, np.ndarray) else Path(source)
+        self._held: list[np.ndarray] | None = None
 
     def _present_digest(self) -> str:
         if isinstance(self.source, np.ndarray):
@@ -48,8 +51,24 @@ class Photograph:
         self._digest = self._digest or self._present_digest()
         return self._digest
 
+    @contextmanager
+    def decoded_once(self) -> Iterator[None]:
+        """Within the block, the pixels are kept once they have been read."""
+        self._held = []
+        try:
+            yield
+        finally:
+            self._held = None
+
     def pixels(self) -> np.ndarray:
         """Upright, 8-bit RGB."""
+        if (held := self._held) is None:
+            return self._read()
+        if not held:
+            held.append(self._read())
+        return held[0]
+
+    def _read(self) -> np.ndarray:
         if isinstance(self.source, np.ndarray):
             return self.source
         # Otherwise another picture's features would enter the cache under this one's digest.
