@@ -20,6 +20,8 @@ group_column: null # Patients. null: a column with a name such as patient_id, if
 patient_pattern: '(?i)^([^/]*\d[^/]*?)[ _-](?:left|right|l|r|os|od)(?![a-z])[^/]*$'
 eye_column: null # Left or right. null: found, or read from file names.
 grader_column: null # Who graded the row. The majority stands.
+# A column for each grader: {target: [columns]}, or {target: {grader: column}}. null: found from names such as DR_grader1.
+grader_columns: null
 quality_column: null # 1 for a photograph that is good enough. Results are also given by it.
 site_column: null # Clinics. Each is also held out in turn.
 split_column: null # Your own split, as train and test.
@@ -56,6 +58,10 @@ frozen:
   mirror: true # Average over each image and its mirror image. false if a label tells left from right.
   gamma: 0.5 # How fast the likeness of two images falls with their distance.
   penalty: 0.2 # A larger one gives a smoother fit.
+patch_head: # What the frozen learner adds for the model that is saved.
+  size: 448 # The side of the fine picture, in pixels. null: no fine pass, and no patch head.
+  units: 32 # How many kinds of patch each fold's head can learn to look for.
+  steps: 400 # How many batches each is trained on, if that is 10 to 40 epochs.
 finetune:
   backbone: inception_v3 # One of inception_v3, resnet50, resnet50_v2.
   pretrained: true
@@ -73,7 +79,9 @@ comparison: # Of networks for the finetune learner: each at each learning rate.
   learning_rates: []
 decisions:
   calibrate: true # The frozen learner always does.
-  threshold: null # null: the one with the best F2, out of fold.
+  # Of the saved model. balanced: each finding's sensitivity and specificity weigh the same. f2: one threshold with the best F2, as the paper's stages have.
+  operating_point: balanced
+  threshold: null # If set, this one threshold is used instead.
   sensitivity: null # If set, each label's threshold aims at this instead.
 sweep: # Step 1.
   fractions: [0.2, 0.3, 0.4, 0.5, 0.6]
@@ -95,13 +103,15 @@ additions: # Step 3. The counts are for 2,748 training images, and scale with yo
 selection:
   sizes: [350, 550, 700, 1000] # The stages selected_N. Those above half the training part are left out.
 labelling:
-  folder: null # Ledgers and the graders' batches. null: `labelling`, beside `outdir`.
+  folder: null # The gradings, ledgers and batches. null: `labelling`, beside `outdir`.
   listed: 1000 # The length of label_next.csv.
   batch_size: 100
+  graded_twice: 0.1 # The share of images that the grading page also shows to a second grader.
 heat_maps: 6 # How many test images each of Figures 4 and 5 shows.
 report:
   least_cases: 10 # A label with fewer positive test images is too rare to judge.
   interval_width: 0.2 # The width of a sensitivity's interval to plan labels for.
+  names: {} # Readable names of labels and subgroups, such as {D: Diabetic retinopathy}.
 demo_eyes: 240 # For `images: builtin:demo`.
 
 # ---- The table study ----

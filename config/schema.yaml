@@ -62,6 +62,16 @@ $defs:
         description: The frozen learner always does.
         title: Calibrate
         type: boolean
+      operating_point:
+        default: balanced
+        description: 'Of the saved model. balanced: each finding''s sensitivity and
+          specificity weigh the same. f2: one threshold with the best F2, as the paper''s
+          stages have.'
+        enum:
+        - balanced
+        - f2
+        title: Operating Point
+        type: string
       threshold:
         anyOf:
         - exclusiveMaximum: 1
@@ -69,7 +79,7 @@ $defs:
           type: number
         - type: 'null'
         default: null
-        description: 'null: the one with the best F2, out of fold.'
+        description: If set, this one threshold is used instead.
         title: Threshold
       sensitivity:
         anyOf:
@@ -293,7 +303,7 @@ $defs:
           type: string
         - type: 'null'
         default: null
-        description: 'Ledgers and the graders'' batches. null: `labelling`, beside
+        description: 'The gradings, ledgers and batches. null: `labelling`, beside
           `outdir`.'
         title: Folder
       listed:
@@ -307,7 +317,43 @@ $defs:
         minimum: 1
         title: Batch Size
         type: integer
+      graded_twice:
+        default: 0.1
+        description: The share of images that the grading page also shows to a second
+          grader.
+        maximum: 1
+        minimum: 0
+        title: Graded Twice
+        type: number
     title: Labelling
+    type: object
+  PatchHeadSettings:
+    additionalProperties: false
+    properties:
+      size:
+        anyOf:
+        - maximum: 1036
+          minimum: 84
+          multipleOf: 14
+          type: integer
+        - type: 'null'
+        default: 448
+        description: 'The side of the fine picture, in pixels. null: no fine pass,
+          and no patch head.'
+        title: Size
+      units:
+        default: 32
+        description: How many kinds of patch each fold's head can learn to look for.
+        minimum: 1
+        title: Units
+        type: integer
+      steps:
+        default: 400
+        description: How many batches each is trained on, if that is 10 to 40 epochs.
+        minimum: 1
+        title: Steps
+        type: integer
+    title: PatchHeadSettings
     type: object
   Preparation:
     additionalProperties: false
@@ -368,6 +414,14 @@ $defs:
         exclusiveMinimum: 0
         title: Interval Width
         type: number
+      names:
+        additionalProperties:
+          type: string
+        default: {}
+        description: 'Readable names of labels and subgroups, such as {D: Diabetic
+          retinopathy}.'
+        title: Names
+        type: object
     title: Report
     type: object
   Scale:
@@ -937,6 +991,22 @@ properties:
     default: null
     description: Who graded the row. The majority stands.
     title: Grader Column
+  grader_columns:
+    anyOf:
+    - additionalProperties:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - additionalProperties:
+            type: string
+          type: object
+      type: object
+    - type: 'null'
+    default: null
+    description: 'A column for each grader: {target: [columns]}, or {target: {grader:
+      column}}. null: found from names such as DR_grader1.'
+    title: Grader Columns
   quality_column:
     anyOf:
     - type: string
@@ -1107,6 +1177,13 @@ properties:
       mirror: true
       gamma: 0.5
       penalty: 0.2
+  patch_head:
+    $ref: '#/$defs/PatchHeadSettings'
+    default:
+      size: 448
+      units: 32
+      steps: 400
+    description: What the frozen learner adds for the model that is saved.
   finetune:
     $ref: '#/$defs/Finetune'
     default:
@@ -1131,6 +1208,7 @@ properties:
     $ref: '#/$defs/DecisionSettings'
     default:
       calibrate: true
+      operating_point: balanced
       threshold: null
       sensitivity: null
   sweep:
@@ -1195,6 +1273,7 @@ properties:
       folder: null
       listed: 1000
       batch_size: 100
+      graded_twice: 0.1
   heat_maps:
     default: 6
     description: How many test images each of Figures 4 and 5 shows.
@@ -1206,6 +1285,7 @@ properties:
     default:
       least_cases: 10
       interval_width: 0.2
+      names: {}
   demo_eyes:
     default: 240
     description: 'For `images: builtin:demo`.'

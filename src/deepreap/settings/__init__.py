@@ -79,6 +79,9 @@ class Settings(ReadingSettings):
     preparation: sections.Preparation = sections.Preparation()
     learner: Literal["frozen", "finetune"] = setting("frozen", "Or finetune.")
     frozen: sections.Frozen = sections.Frozen()
+    patch_head: sections.PatchHeadSettings = setting(
+        sections.PatchHeadSettings(), "What the frozen learner adds for the model that is saved."
+    )
     finetune: sections.Finetune = sections.Finetune()
     comparison: sections.Comparison = setting(
         sections.Comparison(), "Of networks for the finetune learner: each at each learning rate."

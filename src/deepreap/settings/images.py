@@ -39,6 +39,14 @@ class Frozen(Section):
     penalty: float = setting(0.2, "A larger one gives a smoother fit.", ge=0.001)
 
 
+class PatchHeadSettings(Section):
+    size: Annotated[int, Field(ge=84, le=1036, multiple_of=14)] | None = setting(
+        448, "The side of the fine picture, in pixels. null: no fine pass, and no patch head."
+    )
+    units: Count = setting(32, "How many kinds of patch each fold's head can learn to look for.")
+    steps: Count = setting(400, "How many batches each is trained on, if that is 10 to 40 epochs.")
+
+
 class Finetune(Section):
     backbone: FinetunedBackbone = setting("inception_v3", f"One of {', '.join(CAN_BE_FINETUNED)}.")
     pretrained: bool = True
@@ -62,7 +70,12 @@ class Comparison(Section):
 
 class DecisionSettings(Section):
     calibrate: bool = setting(True, "The frozen learner always does.")
-    threshold: Share | None = setting(None, "null: the one with the best F2, out of fold.")
+    operating_point: Literal["balanced", "f2"] = setting(
+        "balanced",
+        "Of the saved model. balanced: each finding's sensitivity and specificity weigh the same. "
+        "f2: one threshold with the best F2, as the paper's stages have.",
+    )
+    threshold: Share | None = setting(None, "If set, this one threshold is used instead.")
     sensitivity: Annotated[float, Field(gt=0, le=1)] | None = setting(
         None, "If set, each label's threshold aims at this instead."
     )
