@@ -15,11 +15,21 @@ include: "rules/embed.smk"
 include: "rules/sweep.smk"
 include: "rules/spread.smk"
 include: "rules/refine.smk"
+include: "rules/keep.smk"
 include: "rules/labelling.smk"
 include: "rules/explain.smk"
 include: "rules/table.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
+
+
+onstart:
+    from deepreap.cache import keep_to_owner, make_private
+
+    make_private(Path(SETTINGS.cache_dir))
+    # These hold photographs, and what was derived from them.
+    for folder in (WORK, f"{IMAGES}/patient_data") if "images" in STUDIES else ():
+        keep_to_owner(Path(folder))
 
 
 onerror:

@@ -29,9 +29,11 @@ def measure(settings: dict[str, Any]) -> dict[str, float]:
     model = deepreap.Classifier(**settings)
     seed, cohort = model.settings.seed, deepreap.read_cohort(**settings)
     training, _ = cohort.split(model.settings.test_fraction, seed)
-    images = model.encode(training)
+    images = model.inputs_of(training)
     labelled, unlabelled = images[images.is_labelled], images[~images.is_labelled]
-    predictions = cross_validate(model.learner, labelled, unlabelled, FOLDS, seed)
+    predictions = cross_validate(
+        model.learner, labelled, unlabelled, FOLDS, model.settings.decisions, seed
+    )
     scored = with_truth(predictions, training.labels, training.photographs.group, training.targets)
 
     found: dict[str, float] = {"images": len(labelled)}

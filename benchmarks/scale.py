@@ -14,7 +14,7 @@ import pandas as pd
 
 from deepreap.cohort.cohort import Cohort, load_cohort, write_cohort
 
-RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch
+RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch fit_kept
 represent_images spread_labels draw_additions fit_with_additions select_images gather_stages
 score_split score_clinically rank_unlabelled find_suspect_labels""".split()
 TARGETS = (

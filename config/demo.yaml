@@ -6,6 +6,7 @@ outdir: results/demo
 site_column: clinic
 subgroup_columns: [age]
 runs: 5
+patch_head: {size: 280}
 selection: {sizes: [30, 60]}
 table_study:
   folds: 3

@@ -17,6 +17,7 @@ dependencies:
       - jinja2==3.1.6
       - joblib==1.6.0
       - kiwisolver==1.5.1
+      - lxml==6.2.1
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - narwhals==2.31.0
@@ -35,6 +36,7 @@ dependencies:
       - pyparsing==3.3.4
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
+      - python-docx==1.2.0
       - pyyaml==6.0.5
       - scikit-learn==1.9.1
       - scipy==1.17.1

@@ -24,7 +24,7 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
-_OWN = {"adapter", "learning", "manuscript", "deepreap"}
+_OWN = {"adapter", "embedding", "learning", "manuscript", "deepreap"}
 _ROOTS = (SOURCE, ENVS.parent / "scripts")
 # Modules that the rules of an environment can reach but never load.
 _NETWORKS = ("encoders/dinov2", "encoders/convolutional")
@@ -34,7 +34,11 @@ _NEVER_IMPORTED = {
     "backbone": {"keras_hub"},
 }
 # The rules that train, and those that score, take their environment from the learner.
-_CHOICES = {"TRAINING_ENV": ("analysis", "training"), "SCORING_ENV": ("backbone", "training")}
+_CHOICES = {
+    "TRAINING_ENV": ("analysis", "training"),
+    "SCORING_ENV": ("backbone", "training"),
+    "KEEPING_ENV": ("backbone", "training"),
+}
 
 
 def imported_by(script: str, unused: tuple[str, ...]) -> set[str]:

@@ -18,6 +18,13 @@ rule draw_heat_maps:
     resources:
         **needs(3000),
     params:
-        **rests_on("explain/draw_heat_maps", "heat_maps", "weights_dir", "cache_dir", "seed"),
+        **rests_on(
+            "explain/draw_heat_maps",
+            "heat_maps",
+            "report.names",
+            "weights_dir",
+            "cache_dir",
+            "seed",
+        ),
     script:
         "../scripts/explain/draw_heat_maps.py"

@@ -27,6 +27,10 @@ def batches(items):
 FIRST_RUN = batches([0])[0]
 
 
-def unlabelled_for_full(wildcards):
-    """The model to use also learns from unlabelled images. The paper's stages see only their own."""
-    return f"{WORK}/{wildcards.split}/unlabelled.csv" if wildcards.stage == "full" else []
+# What the rules need that train or use the kind of model that is saved.
+KEEPING_ENV = f"../envs/{LEARNER.keeping_environment}.yaml"
+KEEPING_NEEDS = TRAINING_NEEDS | needs(LEARNER.keeping_memory_mb, 3 * LEARNER.minutes, 400)
+KEPT_SETTINGS = (*LEARNER.kept_settings, "preparation", "cache_dir", "seed")
+KEPT_INPUTS = f"{WORK}/fine_pass.txt" if LEARNER.keeps_better_model else INPUTS
+# Each such stage, and the stage whose training images it takes.
+KEPT_STAGES = {"full": "full"} | ({"refined_best": "refined"} if LEARNER.keeps_better_model else {})

@@ -1,21 +1,16 @@
 STAGES = ["initial", "refined", "random_control"]
-FULL = f"full_{FIRST_RUN}"
-FITS = [*expand("{stage}_{batch}", stage=STAGES, batch=batches(range(SETTINGS.runs))), FULL]
+FITS = [*expand("{stage}_{batch}", stage=STAGES, batch=batches(range(SETTINGS.runs))), *KEPT_STAGES]
 FITS += ["selected"] * bool(LEARNER.selection_sizes)
-VALIDATIONS = ["by_site"] * (SETTINGS.site_column is not None)
-VALIDATIONS += ["cross_validation"] * bool(SETTINGS.cross_validation_folds)
-SUBMISSION = {"submission": f"{IMAGES}/submission.csv"} if IN_VIETAI_LAYOUT else {}
 
 
 rule fit_from_scratch:
-    """Train on L or on the whole training part, and predict the test images."""
+    """Train on L, and predict the test images."""
     input:
         cohort=CATALOGUE,
         inputs=INPUTS,
         weights=WEIGHTS,
         sets=f"{WORK}/{{split}}/sets/{{stage}}.csv",
         split=f"{IMAGES}/{{split}}/split.csv",
-        unlabelled=unlabelled_for_full,
         after=ESTIMATE,
     output:
         predictions=f"{WORK}/{{split}}/predictions/{{stage}}_{{batch}}.csv",
@@ -25,7 +20,7 @@ rule fit_from_scratch:
     benchmark:
         timing("fit_from_scratch/{split}_{stage}_{batch}")
     wildcard_constraints:
-        stage="initial|full",
+        stage="initial",
     conda:
         TRAINING_ENV
     threads: LEARNER.threads
@@ -121,7 +116,8 @@ rule select_images:
 rule gather_stages:
     """Put every stage's training sets and test predictions into one table each."""
     input:
-        sets=[f"{WORK}/{{split}}/sets/{stage}.csv" for stage in [*STAGES, "full"]],
+        sets=[f"{WORK}/{{split}}/sets/{stage}.csv" for stage in STAGES],
+        kept=[f"{WORK}/{{split}}/kept_sets/{stage}.csv" for stage in KEPT_STAGES],
         predictions=[f"{WORK}/{{split}}/predictions/{fit}.csv" for fit in FITS],
         selected=[rules.select_images.output.members] if LEARNER.selection_sizes else [],
     output:
@@ -140,62 +136,3 @@ rule gather_stages:
         **rests_on("refine/gather_stages"),
     script:
         "../scripts/refine/gather_stages.py"
-
-
-rule validate_by_parts:
-    """Hold out each site, or each fold of all labelled images, in turn."""
-    input:
-        cohort=COHORT,
-        inputs=INPUTS,
-        weights=WEIGHTS,
-        unlabelled=f"{WORK}/{HEADLINE}/unlabelled.csv",
-        sites=rules.check_sites.output if SETTINGS.site_column else [],
-        after=ESTIMATE,
-    output:
-        predictions=f"{IMAGES}/{{design}}_predictions.csv",
-    log:
-        log_file("validate_by_parts/{design}"),
-    benchmark:
-        timing("validate_by_parts/{design}")
-    wildcard_constraints:
-        design="by_site|cross_validation",
-    conda:
-        TRAINING_ENV
-    threads: LEARNER.threads
-    resources:
-        **TRAINING_NEEDS,
-    params:
-        **rests_on("refine/validate_by_parts", *LEARNER.settings, "cross_validation_folds", "seed"),
-    script:
-        "../scripts/refine/validate_by_parts.py"
-
-
-rule save_model:
-    """The model to use, with all that it needs, and its predictions for the unlabelled images."""
-    input:
-        cohort=CATALOGUE,
-        inputs=INPUTS,
-        weights=WEIGHTS,
-        model=f"{WORK}/{HEADLINE}/models/{FULL}",
-        train=f"{WORK}/{HEADLINE}/train.csv",
-        split=f"{IMAGES}/{HEADLINE}/split.csv",
-    output:
-        **SUBMISSION,
-        model=directory(f"{IMAGES}/model"),
-        predictions=f"{IMAGES}/unlabelled_predictions.csv",
-        test_predictions=f"{WORK}/kept/predictions.csv",
-        test_quality=f"{WORK}/kept/quality.csv",
-        about=f"{WORK}/kept/about.json",
-    log:
-        log_file("save_model"),
-    benchmark:
-        timing("save_model")
-    conda:
-        TRAINING_ENV
-    threads: LEARNER.threads
-    resources:
-        **TRAINING_NEEDS,
-    params:
-        **rests_on("refine/save_model", *LEARNER.settings, "preparation", "cache_dir"),
-    script:
-        "../scripts/refine/save_model.py"

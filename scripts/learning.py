@@ -8,10 +8,11 @@ from adapter import Job
 
 from deepreap.cohort.cohort import load_cohort
 from deepreap.cohort.dataset import Dataset
+from deepreap.cohort.inspection import photographs_in
 from deepreap.encoders.weights import Weights
 from deepreap.io.files import read_json, read_labels, read_table
 from deepreap.models.interface import Learner
-from deepreap.models.learners import make_learner
+from deepreap.models.learners import make_kept_learner, make_learner
 
 
 class Catalogue:
@@ -32,6 +33,23 @@ class Catalogue:
     def part(self, name: str) -> pd.DataFrame:
         """The images of one part of the job's split, with no labels."""
         return read_table(self._job.input.split).query("part == @name").set_index("image")[[]]
+
+
+class KeptCatalogue(Catalogue):
+    """The same, with the inputs of the kind of model that is saved. They come from the cache."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        cards = job.resources.get("cards", 0)
+        self.learner = make_kept_learner(job.settings, weights(job), job.threads, cards)
+
+    def pick(self, labels: pd.DataFrame) -> Dataset:
+        # With no image at all, the first one gives the inputs their form.
+        names = labels.index if len(labels) else self.cohort.photographs.index[:1]
+        inputs = self.learner.encoder.training_inputs(
+            photographs_in(self.cohort.photographs.loc[names])
+        )
+        return self.cohort.dataset(inputs[: len(labels)], labels)
 
 
 def weights(job: Job) -> Weights | None:

@@ -15,7 +15,8 @@ from deepreap.cohort.targets import Grade, Targets
 from deepreap.encoders import convolutional
 from deepreap.models import finetune
 from deepreap.models.batches import Batches
-from deepreap.models.finetune import FinetuneLearner, known_cross_entropy
+from deepreap.models.finetune import LAST_MAP, FinetuneLearner, known_cross_entropy
+from deepreap.models.finetuned_heat import finetuned_cams
 
 SETTINGS = {"epochs": 3, "learning_rate": 0.02, "dense_units": 16, "validation_fraction": 0.25}
 
@@ -63,7 +64,7 @@ def test_it_learns_and_explains_after_saving(small_backbone, squares, tmp_path):
     assert model.represent(test.inputs).shape == (40, 16)
 
     picture = np.load(test.inputs[test.labels.all(1)][0])
-    red, blue = learner(tmp_path).heat(model, picture, [0, 1])
+    red, blue = finetuned_cams(model.network, LAST_MAP, picture, [0, 1])
     assert min(red.min(), blue.min()) == 0
     assert set(np.unravel_index(red.argmax(), red.shape)) <= {1, 2}
     assert set(np.unravel_index(blue.argmax(), blue.shape)) <= {5, 6}
@@ -71,7 +72,9 @@ def test_it_learns_and_explains_after_saving(small_backbone, squares, tmp_path):
     head.set_weights(
         [np.random.default_rng(0).normal(size=each.shape) for each in head.get_weights()]
     )
-    assert not np.allclose(learner(tmp_path).heat(model, picture, [0])[0], red, atol=red.max() / 10)
+    assert not np.allclose(
+        finetuned_cams(model.network, LAST_MAP, picture, [0])[0], red, atol=red.max() / 10
+    )
 
     # A later stage validates on the same eyes, which its start never trained on.
     assert (

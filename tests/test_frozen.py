@@ -13,7 +13,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from deepreap import pairwise
 from deepreap.encoders.pooling import Covariance, FeatureMap, pool
 from deepreap.models.decisions import best_f2_threshold, logistic_line, sensitivity_threshold
-from deepreap.models.familiarity import fit_familiarity
+from deepreap.models.expansion import Expansion
 from deepreap.models.frozen import FrozenLearner
 from deepreap.models.frozen_heat import covariances_of, frozen_cams, place_effects
 from deepreap.models.head import KernelRidgeHead
@@ -144,11 +144,19 @@ def test_a_saved_head_gives_the_same_scores(tmp_path):
     )
 
 
-def test_unfamiliar_images_are_flagged():
-    images = clustered_images(1200)
-    familiarity = fit_familiarity(images.inputs[:800], images.groups[:800])
-    assert familiarity.is_unfamiliar(images.inputs[800:]).mean() < 0.05
-    assert familiarity.is_unfamiliar(images.inputs[800:] + 3).all()
+@pytest.mark.parametrize("seed", range(3))
+def test_the_expansion_scores_new_images_as_the_kernel_does(seed):
+    images = clustered_images(600, width=200, seed=seed, noise=2)
+    model, new = LEARNER.fit(images[:400]), images.inputs[400:]
+    expansion, exact = Expansion.of(model, 200), model.scores(new)
+    errors = expansion.scores(new) - exact
+    assert errors.std() < 0.08 * exact.std()
+    linear = expansion._replace(curvatures=0 * expansion.curvatures)
+    assert errors.std() < (linear.scores(new) - exact).std() / 2
+    factors = np.arange(4.0)
+    np.testing.assert_allclose(
+        expansion.scaled(factors, 1).scores(new), expansion.scores(new) * factors + 1, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize(("depth", "depths"), [(0, 1), (1, 2)])
@@ -196,7 +204,12 @@ def test_gradients_match_finite_differences(views_and_model):
 
 def test_heat_changes_with_random_head_weights(views_and_model):
     views, model = views_and_model
-    trained = np.array(frozen_cams(model, views, range(4)))
+    trained = np.array(frozen_cams(model.patterns(pool(views)), views))
     model.weights = np.random.default_rng(0).permutation(model.weights)
     assert trained.min() == 0
-    assert np.corrcoef(trained.ravel(), np.ravel(frozen_cams(model, views, range(4))))[0, 1] < 0.6
+    assert (
+        np.corrcoef(trained.ravel(), np.ravel(frozen_cams(model.patterns(pool(views)), views)))[
+            0, 1
+        ]
+        < 0.6
+    )

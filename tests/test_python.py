@@ -25,18 +25,18 @@ import sys
 import deepreap
 
 shared = {{"cache_dir": {str(inputs.cache)!r}, "preparation": {{"size": 112}}}}
+shared["patch_head"] = {{"size": 168, "steps": 60}}
 cohort = deepreap.read_cohort({str(inputs.images)!r}, **shared)
 train, test = cohort.split(test_fraction=0.2, seed=0)
 model = deepreap.Classifier(weights_dir={str(inputs.weights)!r}, **shared).fit(train)
-model.predict(test).to_csv("predictions.csv", index=False)
+model.score(test).predictions.to_csv("predictions.csv", index=False)
 deepreap.evaluate(model, test).measures.to_csv("measures.csv", index=False)
 assert not {{"snakemake", "tensorflow"}} & set(sys.modules)
 """
-    assert re.search(
-        r"^0 of \d+ images need", finished([sys.executable, "-c", script], tmp_path).stdout, re.M
-    )
+    assert "images need" not in finished([sys.executable, "-c", script], tmp_path).stdout
+    expected = read_table(study.images / "clinical/test/predictions.csv")
     full = read_table(study.images / "grouped/test_predictions.csv").query("stage == 'full'")
-    expected = full.drop(columns=["stage", "run"]).reset_index(drop=True)
+    np.testing.assert_array_equal(full.probability, expected.probability)
     pd.testing.assert_frame_equal(read_table(tmp_path / "predictions.csv"), expected, atol=1e-4)
     measures = [
         read_table(folder / "measures.csv") for folder in (tmp_path, study.images / "clinical/test")
@@ -75,7 +75,8 @@ def test_a_cohort_from_arrays_trains_and_its_model_survives_saving(inputs, optio
     cohort = deepreap.make_cohort(arrays, sheet[["exudates"]], sheet.age, cache_dir=inputs.cache)
     train, test = cohort.split()
     assert not set(train.photographs.patient) & set(test.photographs.patient)
-    model = deepreap.Classifier(preparation={"size": 112}, **options).fit(train)
+    model = deepreap.Classifier(preparation={"size": 112}, patch_head={"size": None}, **options)
+    model.fit(train)
     (tmp_path / "notes.txt").write_text("mine")
     for _ in range(2):
         model.save(tmp_path)
@@ -96,7 +97,7 @@ def test_the_lists_are_the_workflows(study, inputs, options):
     np.testing.assert_allclose(suspects.score, expected.score, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["head.npz", "familiarity.npz", "model.json"])
+@pytest.mark.parametrize("name", ["head.npz", "quality.npz", "model.json"])
 def test_a_damaged_model_is_a_sentence(study, options, tmp_path, name):
     model = shutil.copytree(study.images / "model", tmp_path / "model")
     (model / name).write_bytes((model / name).read_bytes()[:200])

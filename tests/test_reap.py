@@ -13,6 +13,7 @@ from sklearn.semi_supervised import LabelSpreading
 
 from deepreap import pairwise
 from deepreap.cohort.splits import combinations
+from deepreap.cohort.targets import Finding, Grade, Targets
 from deepreap.evaluation.validation import hold_out_sites
 from deepreap.labelling.suspects import rank_labels
 from deepreap.models.frozen import FrozenLearner
@@ -146,7 +147,9 @@ def test_a_held_out_site_takes_its_patients_with_it():
     sites = pd.Series(np.where(np.arange(240) < 121, "x", "y"), images.names)
     is_hidden = np.arange(240) % 6 == 1
     unlabelled = images[is_hidden].with_labels(np.full((40, 4), np.nan))
-    predictions = hold_out_sites(spy, images[~is_hidden], unlabelled, sites, 0)
+    predictions = hold_out_sites(
+        spy, images[~is_hidden], unlabelled, sites, default_config().decisions, 0
+    )
     for (site, held), trained in zip(predictions.groupby("site"), spy.seen, strict=True):
         assert not set(images.groups[np.isin(images.names, held.image)]) & set(trained.groups)
         assert site not in set(sites[trained.names])
@@ -176,3 +179,11 @@ def test_false_labels_are_found_better_than_by_the_models_doubt_alone():
     assert ranked.score.is_monotonic_decreasing
     plain = average_precision_score(is_false, np.abs(given - probabilities).ravel())
     assert average_precision_score(is_false, ranked.score.sort_index()) > plain > 0.1
+
+
+def test_a_false_grade_is_another_grade():
+    targets = Targets([Grade("dr", tuple("0123")), Finding("amd")])
+    labels = np.c_[np.eye(4)[np.arange(80) % 4], np.zeros(80)]
+    false = falsify(labels, 30, np.random.default_rng(0), targets)
+    assert (false != labels).any(1).sum() == 30
+    assert (false[:, :4].sum(1) == 1).all()

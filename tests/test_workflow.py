@@ -80,8 +80,22 @@ def test_table_one_follows_from_the_predictions_and_the_control_is_matched(study
         .set_index("stage")
     )
     assert table.f2.to_dict() == pytest.approx(f2.groupby("stage").mean().to_dict(), abs=1e-6)
-    assert set(table.index) == {"initial", "refined", "random_control", "full", "selected_20"}
+    assert set(table.index) == {
+        "initial",
+        "refined",
+        "refined_best",
+        "random_control",
+        "full",
+        "selected_20",
+    }
     assert table.images["initial"] < table.images["refined"] == table.images["random_control"]
+    sets = (
+        read_table(study.images / "grouped/training_sets.csv")
+        .query("run == 0")
+        .groupby("stage")
+        .image
+    )
+    assert set(sets.get_group("refined_best")) == set(sets.get_group("refined"))
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +123,10 @@ def test_flipping_every_test_label_changes_no_choice_and_no_probability(study, r
         "grouped/pll_curves.csv",
     ]
     same += ["work/grouped/sweep.csv", "label_next.csv", "suspect_labels.csv"]
+    same += ["work/kept/predictions.csv", "work/kept/quality.csv"]
     flipped = rerun_with_flipped(read_table(study.images / "work/grouped/test.csv").image, *same)
+    # The description has the checksum of each of the saved model's arrays.
+    same.append("model/model.json")
     assert (flipped / "work/grouped/test.csv").read_text() != (
         study.images / "work/grouped/test.csv"
     ).read_text()
@@ -178,6 +195,7 @@ def test_a_second_run_does_nothing(study, inputs):
             {"spread_labels", "fit_with_additions"},
             {"fit_from_scratch", "sweep_fractions"},
         ),
+        ("patch_head={units: 8}", {"fit_kept", "save_model"}, {"embed_finely", "fit_from_scratch"}),
         ("preparation={crop: false}", {"embed_images"}, {"table_fold"}),
     ],
 )
@@ -242,7 +260,8 @@ def test_the_paper_plans_its_whole_study(tmp_path):
     trainings = {
         "sweep_fractions": 6,
         "compare_network": 9,
-        "fit_from_scratch": 21,
+        "fit_from_scratch": 20,
+        "fit_kept": 1,
         "fit_with_additions": 40,
     }
     assert (trainings | {"table_fold": 10, "write_report": 1}).items() <= rules.items()

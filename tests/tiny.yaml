@@ -6,6 +6,7 @@ site_column: clinic
 subgroup_columns: [age]
 runs: 2
 preparation: {size: 112}
+patch_head: {size: 168, steps: 60}
 sweep: {fractions: [0.3, 0.5], validated_folds: 2}
 spreading: {dropped: [0.2, 0.5], least_cases: 2}
 additions: {quotas: [150, 75, 75], spread: 80}

@@ -19,7 +19,10 @@ def main(job: Job) -> None:
     )
     labels = read_labels(job.input.test)
     write_for_print(
-        job, heat_map_figures(model, labels, sources, settings.heat_maps, settings.seed)
+        job,
+        heat_map_figures(
+            model, labels, sources, settings.heat_maps, settings.seed, settings.report.readable
+        ),
     )
 
 

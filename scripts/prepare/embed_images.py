@@ -1,22 +1,14 @@
 """The backbone pass."""
 
 from adapter import Job, run
+from embedding import frozen_encoder
 
 from deepreap.cohort.inspection import photographs_in
-from deepreap.encoders.frozen import FrozenEncoder
-from deepreap.encoders.weights import Weights
-from deepreap.io.files import read_json, read_table
+from deepreap.io.files import read_table
 
 
 def main(job: Job) -> None:
-    settings, files = job.settings, read_table(job.input.files)
-    encoder = FrozenEncoder(
-        Weights(**read_json(job.input.weights)),
-        settings.frozen.mirror,
-        settings.preparation,
-        settings.cache_dir,
-        job.threads,
-    )
+    encoder, files = frozen_encoder(job), read_table(job.input.files)
     is_readable = files.digest.notna().to_numpy()
     features = encoder.training_inputs(photographs_in(files[is_readable]))
     # A row for each file. That of an unreadable one repeats another, and is never used.

@@ -19,9 +19,8 @@ def main(job: Job) -> None:
         if job.wildcards.batch in ("all", str(n))
     }
     start = trainer.load(Path(given.start), test.targets) if given.get("start") else None
-    unlabelled = images.read(given.unlabelled) if given.get("unlabelled") else None
     predictions, predictor = fit_stage(
-        trainer, job.wildcards.stage, sets, images.pick, test, job.settings.seed, start, unlabelled
+        trainer, job.wildcards.stage, sets, images.pick, test, job.settings.seed, start
     )
     job.write({"predictions": predictions})
     if job.output.get("model"):

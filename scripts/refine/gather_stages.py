@@ -10,7 +10,9 @@ from deepreap.reap.training_sets import read_sets, set_members
 
 
 def main(job: Job) -> None:
-    members = set_members({Path(path).stem: read_sets(path) for path in job.input.sets})
+    members = set_members(
+        {Path(path).stem: read_sets(path) for path in [*job.input.sets, *job.input.kept]}
+    )
     job.write({"sets": pd.concat([members, *map(read_table, job.input.selected)])})
     job.write({"predictions": pd.concat(map(read_table, job.input.predictions))})
 

@@ -18,7 +18,10 @@ _HOMES = {
     "Cohort": "cohort.cohort",
     "KernelRidgeHead": "models.head",
     "UserError": "errors",
+    "adapt": "api.adapting",
     "choose_images": "api.labels",
+    "compare": "api.models",
+    "decide": "api.models",
     "evaluate": "api.models",
     "find_suspect_labels": "api.labels",
     "load": "api.models",
@@ -29,9 +32,10 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from deepreap.api.adapting import adapt
     from deepreap.api.cohorts import make_cohort, read_cohort
     from deepreap.api.labels import choose_images, find_suspect_labels, spread_labels
-    from deepreap.api.models import evaluate, load
+    from deepreap.api.models import compare, decide, evaluate, load
     from deepreap.cohort.cohort import Cohort
     from deepreap.errors import UserError
     from deepreap.models.classifier import Classifier

@@ -38,6 +38,7 @@ WeightsDir = Annotated[
 class Preset(StrEnum):
     best = "best"
     demo = "demo"
+    fast = "fast"
     paper = "paper"
 
 

@@ -51,12 +51,14 @@ class Dataset:
         return pd.DataFrame(self.labels, pd.Index(self.names, name="image"), self.targets.labels)
 
 
-def require_enough(groups: np.ndarray | pd.Series, subject: str = "The training part") -> None:
+def require_enough(
+    groups: np.ndarray | pd.Series, subject: str = "The training part", least: int = LEAST_GROUPS
+) -> None:
     """Folds, fractions and thresholds all need some patients to work with."""
-    if (count := len(set(groups))) < LEAST_GROUPS:
+    if (count := len(set(groups))) < least:
         raise UserError(
             f"{subject} has {count} labelled eyes or patients, and needs "
-            f"{LEAST_GROUPS}. Check how the sheet was read, above. If you have no labels yet, run "
+            f"{least}. Check how the sheet was read, above. If you have no labels yet, run "
             "the target `label_plan`."
         )
 

@@ -20,6 +20,10 @@ import numpy as np
 import pandas as pd
 
 UNGRADABLE = "ungradable"
+# How a column of quality stands among a cohort's subgroups.
+QUALITY_LEVELS = {1: "good enough", 0: "poor"}
+# A weak model's expected grades are mostly noise, which is not to be spread far.
+_MOST_SPREADING = 1.25
 _MEANS_HEALTHY = re.compile(r"(normal|healthy)( fundus| eye)?|n|none|no .+")
 
 
@@ -136,8 +140,25 @@ class Grade(Classes):
         return np.abs(np.diff(at_least, prepend=1, append=0))
 
     def calls(self, outputs: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        """The expected grade, rounded. It is seldom far off, which the likeliest one can be."""
-        return np.rint(outputs.sum(1))[:, None] == np.arange(len(self.values))
+        """By the expected grade, which is seldom far off, as the likeliest one can be."""
+        passed = outputs.sum(1, keepdims=True) > self.cut_points(thresholds)
+        return passed.sum(1, keepdims=True) == np.arange(len(self.values))
+
+    def cut_points(self, thresholds: np.ndarray) -> np.ndarray:
+        """The expected grades from which each next grade is called. Thresholds of 0.5 round."""
+        return np.arange(self.output_count) + thresholds
+
+    def thresholds_for(self, outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        """Expected grades huddle around their mean, and rounding would seldom call the extremes.
+
+        These thresholds spread them as widely as the true grades, which also gives the best kappa.
+        """
+        known, halves = ~np.isnan(truth).any(1), np.arange(self.output_count) + 0.5
+        expected, true = outputs[known].sum(1), truth[known].sum(1)
+        if len(set(true)) < 2:
+            return np.full(self.output_count, 0.5)
+        narrowing = np.clip(expected.std() / true.std(), 1 / _MOST_SPREADING, 1)
+        return 0.5 + (1 - narrowing) * (true.mean() - halves)
 
     def pathologies(self) -> list[bool]:
         return [place > 0 for place in range(len(self.values))]
@@ -212,6 +233,9 @@ class Targets(tuple[Target, ...]):
 
     def thresholded_outputs(self) -> np.ndarray:
         return np.array([t.has_threshold for t in self for _ in range(t.output_count)], bool)
+
+    def finding_labels(self) -> np.ndarray:
+        return np.array([t.has_threshold for t in self for _ in t.labels], bool)
 
     def patient_outputs(self) -> np.ndarray:
         return np.array([t.by_patient for t in self for _ in range(t.output_count)], bool)

@@ -9,11 +9,18 @@ from deepreap.cohort.dataset import LEAST_GROUPS, Dataset, require_enough
 from deepreap.cohort.splits import group_folds
 from deepreap.errors import UserError
 from deepreap.models.interface import Learner, predict
+from deepreap.models.operating_points import for_use
 from deepreap.seeds import generator, integer_seed
+from deepreap.settings.images import DecisionSettings
 
 
 def _hold_out_each(
-    learner: Learner, labelled: Dataset, unlabelled: Dataset, parts: pd.Series, seed: int
+    learner: Learner,
+    labelled: Dataset,
+    unlabelled: Dataset,
+    parts: pd.Series,
+    calls: DecisionSettings,
+    seed: int,
 ) -> Iterator[pd.DataFrame]:
     """`parts` is by image. No image of a held-out patient is learned from, labelled or not."""
     own, of_unlabelled = (parts.reindex(each.names).to_numpy() for each in (labelled, unlabelled))
@@ -23,7 +30,7 @@ def _hold_out_each(
         require_enough(training.groups, f"Without {part!r}, the study")
         usable = unlabelled[~np.isin(unlabelled.groups, held.groups) & (of_unlabelled != part)]
         predictor = learner.fit(training, integer_seed(seed, "held out", number), None, usable)
-        yield predict(predictor, held).assign(**{str(parts.name): part})
+        yield predict(for_use(predictor, training, calls), held).assign(**{str(parts.name): part})
 
 
 def require_sites_can_be_held_out(sites: pd.Series, groups: pd.Series) -> None:
@@ -40,15 +47,27 @@ def require_sites_can_be_held_out(sites: pd.Series, groups: pd.Series) -> None:
 
 
 def hold_out_sites(
-    learner: Learner, labelled: Dataset, unlabelled: Dataset, sites: pd.Series, seed: int
+    learner: Learner,
+    labelled: Dataset,
+    unlabelled: Dataset,
+    sites: pd.Series,
+    calls: DecisionSettings,
+    seed: int,
 ) -> pd.DataFrame:
     """An image with no site is only trained on."""
-    return pd.concat(_hold_out_each(learner, labelled, unlabelled, sites.rename("site"), seed))
+    return pd.concat(
+        _hold_out_each(learner, labelled, unlabelled, sites.rename("site"), calls, seed)
+    )
 
 
 def cross_validate(
-    learner: Learner, labelled: Dataset, unlabelled: Dataset, count: int, seed: int
+    learner: Learner,
+    labelled: Dataset,
+    unlabelled: Dataset,
+    count: int,
+    calls: DecisionSettings,
+    seed: int,
 ) -> pd.DataFrame:
     folds = group_folds(labelled.labels, labelled.groups, count, generator(seed, "all folds"))
     parts = pd.Series(folds, labelled.names, name="fold")
-    return pd.concat(_hold_out_each(learner, labelled, unlabelled, parts, seed))
+    return pd.concat(_hold_out_each(learner, labelled, unlabelled, parts, calls, seed))

@@ -1,35 +1,54 @@
 """From a learner's scores to calibrated probabilities, and from those to yes or no."""
 
-from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from deepreap.cohort.targets import Targets
+from deepreap.cohort.targets import Grade, Targets
+from deepreap.io.arrays import read_arrays
+from deepreap.io.files import read_json, write_json
 from deepreap.metrics import outcomes
+from deepreap.models.coherence import Coherence
+from deepreap.models.model_format import DESCRIPTION
 from deepreap.settings.images import DecisionSettings
 
 _CANDIDATE_LOG_ODDS = np.linspace(-5, 3, 161)
 # F2 is maximised with calls softened over this width in log odds, so no single image decides.
 _SOFTNESS = 0.15
+_ARRAYS = ("slopes", "intercepts", "thresholds")
 
 
 class Decisions(NamedTuple):
-    """A calibrating line for each of a model's outputs, and a threshold that findings use."""
+    """A calibrating line and a threshold for each of a model's outputs. A class uses no threshold."""
 
     targets: Targets
     slopes: np.ndarray
     intercepts: np.ndarray
     thresholds: np.ndarray
+    # Only a model that users keep has these two. See `operating_points.py`.
+    operating_point: str = "f2"
+    coherence: Coherence | None = None
+
+    def record(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in (*_ARRAYS, "operating_point")}
+        return fields | {"coherence": self.coherence and self.coherence.record(self.targets)}
+
+    def save(self, folder: Path) -> None:
+        write_json(self.record(), folder / DESCRIPTION)
 
     @classmethod
-    def from_arrays(cls, targets: Targets, arrays: Mapping[str, np.ndarray]) -> Self:
-        return cls(targets, *(arrays[name] for name in cls._fields[1:]))
-
-    def arrays(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields[1:]}
+    def load(cls, folder: Path, targets: Targets) -> Self:
+        record = read_json(folder / DESCRIPTION)
+        if record.get("format_version") == 1:
+            record = read_arrays(folder / "head.npz")
+        slopes, intercepts, thresholds = (np.array(record[name], float) for name in _ARRAYS)
+        coherence = record.get("coherence") and Coherence.from_record(record["coherence"], targets)
+        return cls(
+            targets, slopes, intercepts, thresholds, record.get("operating_point", "f2"), coherence
+        )
 
     def calibrated(self, scores: np.ndarray) -> np.ndarray:
         return expit(scores * self.slopes + self.intercepts)
@@ -38,7 +57,14 @@ class Decisions(NamedTuple):
         return self.targets.probabilities(self.calibrated(scores))
 
     def calls(self, scores: np.ndarray) -> np.ndarray:
-        return self.targets.calls(self.calibrated(scores), self.thresholds)
+        calibrated = self.calibrated(scores)
+        calls = self.targets.calls(calibrated, self.thresholds)
+        if self.coherence is None:
+            return calls
+        findings = self.targets.thresholded_outputs()
+        return self.coherence.settle(
+            calls, calibrated[:, findings], self.thresholds[findings], self.targets
+        )
 
     def outcomes(self, scores: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """The hits, false alarms and misses of each image and label."""
@@ -81,7 +107,7 @@ def logistic_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.
 def platt(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     """Platt's scaling, with his softened targets, which keep a rare label's line finite."""
     positives, negatives = (truth == 1).sum(), (truth == 0).sum()
-    if positives and negatives:
+    if positives and negatives and np.ptp(scores) > 0:
         targets = np.where(truth == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
         slope, intercept = logistic_line(scores, targets)
         if slope > 0:
@@ -112,6 +138,22 @@ def sensitivity_threshold(
     )
 
 
+def scored_outputs(
+    scores: np.ndarray, labels: np.ndarray, groups: np.ndarray, targets: Targets
+) -> np.ndarray:
+    """The truth that `scores` are judged by. A patient's label stands on one photograph only."""
+    probabilities = targets.probabilities(expit(scores))
+    return targets.to_outputs(targets.scored_labels(labels, probabilities, groups))
+
+
+def calibrating_lines(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The slope and the intercept of each output."""
+    lines = np.zeros((2, truth.shape[1]))
+    for output, known in enumerate(~np.isnan(truth.T)):
+        lines[:, output] = platt(scores[known, output], truth[known, output])
+    return lines[0], lines[1]
+
+
 def fit_decisions(
     scores: np.ndarray,
     labels: np.ndarray,
@@ -120,14 +162,15 @@ def fit_decisions(
     settings: DecisionSettings,
 ) -> Decisions:
     """`scores` must come from a model that was not trained on their rows."""
-    truth = targets.to_outputs(
-        targets.scored_labels(labels, targets.probabilities(expit(scores)), groups)
-    )
-    lines = np.tile([1.0, 0.0], (truth.shape[1], 1))
+    truth = scored_outputs(scores, labels, groups, targets)
+    slopes, intercepts = np.ones(truth.shape[1]), np.zeros(truth.shape[1])
     if settings.calibrate:
-        for output, known in enumerate(~np.isnan(truth.T)):
-            lines[output] = platt(scores[known, output], truth[known, output])
-    decisions = Decisions(targets, lines[:, 0], lines[:, 1], np.full(len(lines), 0.5))
+        slopes, intercepts = calibrating_lines(scores, truth)
+    decisions = Decisions(targets, slopes, intercepts, np.full(len(slopes), 0.5))
+    for target, _, own in targets.columns():
+        if isinstance(target, Grade):
+            at_least = decisions.calibrated(scores)[:, own]
+            decisions.thresholds[own] = target.thresholds_for(at_least, truth[:, own])
     findings = targets.thresholded_outputs()
     probabilities, truth = decisions.calibrated(scores)[:, findings], truth[:, findings]
     if settings.sensitivity:

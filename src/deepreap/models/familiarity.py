@@ -1,26 +1,22 @@
-"""Tell images that are unlike any that a model was trained on."""
+"""What a model of format 1 has in place of a quality gate."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from deepreap.pairwise import landmark_rows, nearest_distances
-
-_MOST_REFERENCES = 2000
-_TYPICAL_SHARE = 0.99
+from deepreap.models.quality import Looks
+from deepreap.pairwise import nearest_distances
 
 
 class Familiarity(NamedTuple):
+    """`limit` is the distance to another patient's nearest image that 99% of training images are within."""
+
     references: np.ndarray
     limit: np.ndarray
 
-    def is_unfamiliar(self, representations: np.ndarray) -> np.ndarray:
-        return nearest_distances(representations, self.references.astype(np.float32)) > self.limit
+    def quality(self, looks: Looks) -> np.ndarray:
+        distances = nearest_distances(looks.appearance, self.references.astype(np.float32))
+        return self.limit / (self.limit + distances + 1e-12)
 
-
-def fit_familiarity(representations: np.ndarray, groups: np.ndarray) -> Familiarity:
-    """The limit is the distance to another patient's nearest image that 99% of training images are within."""
-    rows = landmark_rows(len(groups), _MOST_REFERENCES)
-    references = representations[rows]
-    distances = nearest_distances(references, references, groups[rows, None] == groups[rows])
-    return Familiarity(references.astype(np.float16), np.quantile(distances, _TYPICAL_SHARE))
+    def method(self) -> str:
+        return "A photograph is not usable if it lies far from all training photographs."

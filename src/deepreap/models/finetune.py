@@ -19,6 +19,7 @@ from deepreap.encoders import convolutional
 from deepreap.encoders.encoder import Encoder
 from deepreap.encoders.weights import Weights, find_weights
 from deepreap.io.arrays import DAMAGE, read_arrays
+from deepreap.io.photograph import Photograph
 from deepreap.metrics import scores as f_scores
 from deepreap.models.batches import Batches, load_picture
 from deepreap.models.decisions import Decisions, fit_decisions
@@ -81,9 +82,8 @@ class FinetunedModel:
         folder.mkdir(parents=True, exist_ok=True)
         # A fresh wrapper leaves the optimiser out.
         keras.Model(self.network.input, self.network.output).save(folder / "network.keras")
-        np.savez(
-            folder / "head.npz", cut=self.validation_cut, key=self.key, **self.decisions.arrays()
-        )
+        np.savez(folder / "head.npz", cut=self.validation_cut, key=self.key)
+        self.decisions.save(folder)
 
 
 @dataclass
@@ -103,13 +103,26 @@ class FinetuneLearner:
     def load(self, folder: Path, targets: Targets) -> FinetunedModel:
         head = read_arrays(folder / "head.npz")
         network = keras.saving.load_model(folder / "network.keras", compile=False)
-        decisions = Decisions.from_arrays(targets, head)
+        decisions = Decisions.load(folder, targets)
         return FinetunedModel(network, decisions, float(head["cut"]), str(head["key"]))
 
+    def appearance(
+        self, predictor: FinetunedModel, photographs: Sequence[Photograph]
+    ) -> np.ndarray:
+        blocks = self.encoder.blocks(photographs)
+        return np.vstack([predictor.represent(np.array(block)) for block in blocks])
+
     def heat(
-        self, predictor: FinetunedModel, picture: np.ndarray, outputs: Sequence[int]
+        self, predictor: FinetunedModel, photograph: Photograph, outputs: Sequence[int]
     ) -> list[np.ndarray]:
+        picture = self.encoder.picture(photograph)
         return finetuned_cams(predictor.network, LAST_MAP, picture, outputs)
+
+    def method(self, predictor: FinetunedModel) -> str:
+        return (
+            "It is a convolutional network, fine-tuned as a whole, which sees each photograph at "
+            f"{self.study.preparation.size} pixels."
+        )
 
     def _network(self, size: int, outputs: int) -> keras.Model:
         backbone = convolutional.convolutional_backbone(
@@ -153,7 +166,9 @@ class FinetuneLearner:
         outputs, is_validation = training.targets.to_outputs(training.labels), draws <= cut
         key = fingerprint(
             behaviour("models/finetune", "models/batches", "encoders/convolutional"),
-            study.finetune.model_dump() | study.decisions.model_dump() | {"seed": seed},
+            study.finetune.model_dump()
+            | study.decisions.model_dump(exclude={"operating_point"})
+            | {"seed": seed},
             [self.weights and self.weights.sha256, start and start.key],
             [
                 part.tolist()

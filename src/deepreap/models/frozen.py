@@ -12,7 +12,9 @@ import pandas as pd
 from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.targets import Targets
 from deepreap.encoders.frozen import FrozenEncoder
+from deepreap.encoders.pooling import pool
 from deepreap.encoders.weights import Weights, find_weights
+from deepreap.io.photograph import Photograph
 from deepreap.models.frozen_heat import frozen_cams
 from deepreap.models.kernel_model import KernelModel
 from deepreap.pairwise import EXACT_ROWS
@@ -30,13 +32,12 @@ def closed_form_head(settings: Settings) -> "KernelRidgeHead":
     return KernelRidgeHead(frozen.gamma, frozen.penalty, decisions.threshold, decisions.sensitivity)
 
 
-def _with_repeats(labelled: Dataset, unlabelled: Dataset) -> Dataset:
-    """Add the unlabelled photographs of repeated eyes, as many as keep the fit exact."""
+def repeats_among(labelled: Dataset, unlabelled: Dataset) -> Dataset:
+    """The unlabelled photographs of repeated eyes, as many as keep the fit exact."""
     is_repeat = pd.Index(np.r_[labelled.eyes, unlabelled.eyes]).duplicated(keep=False)
     rows = np.flatnonzero(is_repeat[len(labelled) :])
     rows = rows[np.argsort(unlabelled.eyes[rows], kind="stable")]
-    room = EXACT_ROWS - len(labelled)
-    return labelled + unlabelled[rows[:room]] if room > 0 else labelled
+    return unlabelled[rows[: max(0, EXACT_ROWS - len(labelled))]]
 
 
 @dataclass
@@ -64,7 +65,8 @@ class FrozenLearner:
         unlabelled: Dataset | None = None,
     ) -> KernelModel:
         """The fit has one exact solution, so `seed` has no part and `start` lends only its scaling."""
-        images = training if unlabelled is None else _with_repeats(training, unlabelled)
+        repeats = None if unlabelled is None else repeats_among(training, unlabelled)
+        images = training + repeats if repeats else training
         head = closed_form_head(self.settings).fit(
             images.inputs,
             images.labels,
@@ -78,7 +80,19 @@ class FrozenLearner:
     def load(self, folder: Path, targets: Targets) -> KernelModel:
         return KernelModel.load(folder, targets)
 
+    def appearance(self, predictor: KernelModel, photographs: Sequence[Photograph]) -> np.ndarray:
+        return predictor.represent(
+            self.encoder.stacked(self.encoder.encode, photographs, "Quality")
+        )
+
     def heat(
-        self, predictor: KernelModel, picture: np.ndarray, outputs: Sequence[int]
+        self, predictor: KernelModel, photograph: Photograph, outputs: Sequence[int]
     ) -> list[np.ndarray]:
-        return frozen_cams(predictor, self.encoder.views(picture), outputs)
+        views = self.encoder.views(self.encoder.picture(photograph))
+        return frozen_cams(predictor.patterns(pool(views))[list(outputs)], views)
+
+    def method(self, predictor: KernelModel) -> str:
+        return (
+            f"It is a kernel ridge head on the pooled features of a frozen {self.settings.frozen.backbone}, "
+            f"which sees each photograph at {self.settings.preparation.size} pixels."
+        )

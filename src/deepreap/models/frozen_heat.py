@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from deepreap.encoders.pooling import Covariance, View, pool
-from deepreap.models.kernel_model import KernelModel
+from deepreap.encoders.pooling import Covariance, View
 
 # In patches. A transformer's single patches are noisy.
 _SMOOTHING = 0.7
@@ -44,23 +43,14 @@ def place_effects(
     return effects
 
 
-def frozen_cams(
-    model: KernelModel, views: Sequence[View], outputs: Sequence[int]
-) -> list[np.ndarray]:
-    """Add up each place's effect above the mean, over depths and views, and apply a ReLU.
-
-    Much of a ridge head's gradient only cancels noise, and would light up at random. So it is
-    first multiplied by the square root of the training features' covariance. The whole covariance
-    (Haufe et al., 2014) goes too far, and blurs labels that occur together.
-    """
-    standardised = model.gradients(pool(views)) / model.scale
-    patterns = standardised @ model.support.T @ model.inverse_root @ model.support * model.scale
+def frozen_cams(patterns: np.ndarray, views: Sequence[View]) -> list[np.ndarray]:
+    """For each of `patterns`, add up each place's effect above the mean, and apply a ReLU."""
     side = max(each.grid for each in views[0])
-    cams = np.zeros((len(outputs), side, side), np.float32)
+    cams = np.zeros((len(patterns), side, side), np.float32)
     for view in views:
         covariances = covariances_of(view)
-        for cam, output in zip(cams, outputs, strict=True):
-            effects = place_effects(view, covariances, patterns[output])
+        for cam, pattern in zip(cams, patterns, strict=True):
+            effects = place_effects(view, covariances, pattern)
             for each, effect in zip(view, effects, strict=True):
                 grid = np.zeros(each.grid**2, np.float32)
                 # A finer map shares its effect among more places.

@@ -10,6 +10,7 @@ import pandas as pd
 from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.targets import Targets
 from deepreap.encoders.encoder import Encoder
+from deepreap.io.photograph import Photograph
 from deepreap.models.decisions import Decisions
 
 
@@ -41,8 +42,16 @@ class Learner(Protocol):
 
     def load(self, folder: Path, targets: Targets) -> Predictor: ...
 
-    def heat(self, predictor: Any, picture: np.ndarray, outputs: Sequence[int]) -> list[np.ndarray]:
-        """For each of `outputs`, a coarse map of what raised its score in a prepared picture."""
+    def appearance(self, predictor: Any, photographs: Sequence[Photograph]) -> np.ndarray:
+        """A row for each photograph, from its cheapest view. The quality gate judges these."""
+
+    def heat(
+        self, predictor: Any, photograph: Photograph, outputs: Sequence[int]
+    ) -> list[np.ndarray]:
+        """For each of `outputs`, a coarse map of what raised its score in the prepared picture."""
+
+    def method(self, predictor: Any) -> str:
+        """What kind of model `predictor` is, for a report's methods."""
 
 
 def predict(predictor: Predictor, images: Dataset) -> pd.DataFrame:

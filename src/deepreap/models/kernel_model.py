@@ -50,6 +50,16 @@ class KernelModel:
             * self.scale
         )
 
+    def patterns(self, features: np.ndarray) -> np.ndarray:
+        """The gradients as a heat map follows them.
+
+        Much of a ridge head's gradient only cancels noise, and would light up at random. So it is
+        multiplied by the square root of the training features' covariance. The whole covariance
+        (Haufe et al., 2014) goes too far, and blurs labels that occur together.
+        """
+        standardised = self.gradients(features) / self.scale
+        return standardised @ self.support.T @ self.inverse_root @ self.support * self.scale
+
     @cached_property
     def inverse_root(self) -> np.ndarray:
         """(S Sᵀ)^-1/2 for the support S, so that Sᵀ (S Sᵀ)^-1/2 S is the root of its covariance."""
@@ -58,15 +68,15 @@ class KernelModel:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        arrays = {name: getattr(self, name) for name in _SAVED} | self.decisions.arrays()
-        np.savez(folder / "head.npz", **arrays)
+        np.savez(folder / "head.npz", **{name: getattr(self, name) for name in _SAVED})
+        self.decisions.save(folder)
 
     @classmethod
     def load(cls, folder: Path, targets: Targets) -> Self:
         arrays = read_arrays(folder / "head.npz")
         saved: dict[str, Any] = {name: arrays[name] for name in _SAVED}
         saved["gamma"] = float(saved["gamma"])
-        return cls(**saved, decisions=Decisions.from_arrays(targets, arrays))
+        return cls(**saved, decisions=Decisions.load(folder, targets))
 
 
 def scores_together(models: Sequence[KernelModel], inputs: np.ndarray) -> list[np.ndarray]:

@@ -37,6 +37,12 @@ class LearnerPlan:
     compared_backbones: list[str]
     training_environment: str
     scoring_environment: str
+    # The model that users keep may be of a better kind than the steps' models. It is then also a stage.
+    keeps_better_model: bool
+    kept_settings: tuple[str, ...]
+    keeping_environment: str
+    keeping_threads: int
+    keeping_memory_mb: int
     threads: int
     memory_mb: int
     minutes: int
@@ -60,15 +66,23 @@ def plan_learner(settings: Settings) -> LearnerPlan:
             compared_backbones=[],
             training_environment="analysis",
             scoring_environment="backbone",
+            keeps_better_model=True,
+            kept_settings=("learner", "frozen", "patch_head", "decisions"),
+            keeping_environment="backbone",
+            # One for each of the patch head's folds.
+            keeping_threads=5,
+            keeping_memory_mb=4000,
             # One thread makes its sums, and so its choices, the same on any number of cores.
             threads=1,
             memory_mb=1500,
             minutes=20,
         )
+    read = ("learner", "finetune", "decisions", "gpu", "cache_dir", "seed")
+    environment, threads = ("cuda", 4) if settings.gpu else ("training", MANY_THREADS)
     return LearnerPlan(
         backbone=settings.finetune.backbone,
         is_pretrained=settings.finetune.pretrained,
-        settings=("learner", "finetune", "decisions", "gpu", "cache_dir", "seed"),
+        settings=read,
         unused_modules=(),
         inputs="pictures",
         trains_backbone=True,
@@ -76,9 +90,14 @@ def plan_learner(settings: Settings) -> LearnerPlan:
         validated_folds=settings.sweep.validated_folds or 1,
         selection_sizes=[],
         compared_backbones=settings.comparison.backbones,
-        training_environment="cuda" if settings.gpu else "training",
+        training_environment=environment,
         scoring_environment="training",
-        threads=4 if settings.gpu else MANY_THREADS,
+        keeps_better_model=False,
+        kept_settings=read,
+        keeping_environment=environment,
+        keeping_threads=threads,
+        keeping_memory_mb=8000,
+        threads=threads,
         memory_mb=8000,
         minutes=30 + settings.finetune.epochs * (1 if settings.gpu else 15),
         input_expands=60,
@@ -100,3 +119,15 @@ def make_learner(
     from deepreap.models.finetune import FinetuneLearner
 
     return FinetuneLearner(settings, weights, threads)
+
+
+def make_kept_learner(
+    settings: Settings, weights: Weights | None = None, threads: int = 1, cards: int = 0
+) -> "Learner":
+    """The learner of the model that users keep. The paper's steps need too many fits for it."""
+    if settings.learner == "frozen":
+        from deepreap.models.blend import BlendLearner
+        from deepreap.models.frozen import FrozenLearner
+
+        return BlendLearner(FrozenLearner(settings, weights, threads))
+    return make_learner(settings, weights, threads, cards)

@@ -11,11 +11,15 @@ from deepreap.errors import UserError
 from deepreap.io.arrays import DAMAGE
 from deepreap.io.files import read_json, write_json
 
-FORMAT_VERSION = 1
-_DESCRIPTION = "model.json"
+# The newest version of each kind of model, which is the one that is written.
+FORMAT_VERSIONS = {"images": 2, "table": 1}
+DESCRIPTION = "model.json"
 _FILES = (
-    _DESCRIPTION,
+    DESCRIPTION,
     "head.npz",
+    "patch_head.npz",
+    "correction_*.npz",
+    "quality.npz",
     "familiarity.npz",
     "training_eyes.npz",
     "network*.npz",
@@ -30,25 +34,25 @@ def writing(folder: Path, kind: str, description: dict[str, Any]) -> Iterator[Pa
     with TemporaryDirectory(prefix=".partial-", dir=folder) as name:
         scratch = Path(name)
         yield scratch
-        if (folder / _DESCRIPTION).exists():
+        if (folder / DESCRIPTION).exists():
             for earlier in (path for pattern in _FILES for path in folder.glob(pattern)):
                 earlier.unlink()
         for path in scratch.iterdir():
             shutil.move(path, folder / path.name)
-    header = {"format_version": FORMAT_VERSION, "kind": kind}
-    write_json(header | description, folder / _DESCRIPTION)
+    header = {"format_version": FORMAT_VERSIONS[kind], "kind": kind}
+    write_json(header | description, folder / DESCRIPTION)
 
 
 def read_description(folder: Path) -> dict[str, Any]:
     try:
-        description = read_json(folder / _DESCRIPTION)
-        version, _ = description["format_version"], description["kind"]
+        description = read_json(folder / DESCRIPTION)
+        version, newest = description["format_version"], FORMAT_VERSIONS[description["kind"]]
     except (OSError, ValueError, KeyError, TypeError):
         raise UserError(
-            f"{folder} is not a saved model, or its {_DESCRIPTION} is damaged. Name a folder such as "
+            f"{folder} is not a saved model, or its {DESCRIPTION} is damaged. Name a folder such as "
             "results/images/model."
         ) from None
-    if version != FORMAT_VERSION:
+    if version not in range(1, newest + 1):
         raise UserError(f"{folder} has format version {version}. Upgrade deepreap to open it.")
     return description
 

@@ -1,43 +1,55 @@
-"""A saved image model: JSON and plain arrays, with no pickle and no file names."""
+"""A saved image model: JSON and plain arrays, with no pickle and nothing of any one patient."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from deepreap.cache import file_digest, fingerprint
 from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
 from deepreap.io.arrays import read_arrays
+from deepreap.models.adapted import with_corrections
 from deepreap.models.familiarity import Familiarity
 from deepreap.models.interface import Learner, Predictor
-from deepreap.models.model_format import opening, writing
-from deepreap.models.training_eyes import TrainingEyes
-
-TRAINING_EYES = "training_eyes.npz"
+from deepreap.models.model_format import DESCRIPTION, opening, writing
+from deepreap.models.quality import Gate, QualityGate
+from deepreap.models.training_eyes import FILE, TrainingEyes, find_training_eyes
 
 
 class Trained(NamedTuple):
     predictor: Predictor
-    familiarity: Familiarity
-    # A user may delete these before sharing a model.
-    training_eyes: TrainingEyes | None
+    gate: Gate
     training_images: int
+    # They are not part of the model, and are missing once it has left the study.
+    training_eyes: TrainingEyes | None
 
 
-def save_trained(folder: Path, trained: Trained, learner_name: str, learner: Learner) -> None:
+def _checksums(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.iterdir() if path.name != DESCRIPTION)
+    return {path.name: file_digest(path) for path in files}
+
+
+def save_trained(folder: Path, trained: Trained, learner_name: str, learner: Learner) -> str:
+    """Return the key by which the model's training eyes are found."""
+    if not isinstance(trained.gate, QualityGate):
+        raise UserError(
+            "A model of format 1 holds its training images' features, so it is not saved again. "
+            "Copy its folder, or train it anew to get one that is safe to hand over."
+        )
     decisions = trained.predictor.decisions
     description = {
         "learner": learner_name,
         "targets": decisions.targets.records(),
         "labels": decisions.targets.labels,
-        "thresholds": decisions.thresholds,
         "training_images": trained.training_images,
     }
-    with writing(folder, "images", description | learner.encoder.describe()) as scratch:
+    description |= decisions.record() | learner.encoder.describe()
+    with writing(folder, "images", description) as scratch:
         trained.predictor.save(scratch)
-        np.savez(scratch / "familiarity.npz", **trained.familiarity._asdict())
-        if trained.training_eyes:
-            np.savez(scratch / TRAINING_EYES, **trained.training_eyes._asdict())
+        np.savez(scratch / "quality.npz", **trained.gate._asdict())
+        description["files"] = _checksums(scratch)
+    return fingerprint(description["files"])
 
 
 def settings_of(folder: Path) -> dict[str, Any]:
@@ -48,6 +60,7 @@ def settings_of(folder: Path) -> dict[str, Any]:
         settings = {"learner": description["learner"], "preparation": preparation}
         if backbone := description.get("backbone"):
             settings["frozen"] = {"backbone": backbone["name"], "mirror": backbone["mirror"]}
+            settings["patch_head"] = {"size": description.get("fine_size")}
     return settings
 
 
@@ -64,10 +77,17 @@ def load_trained(folder: Path, learner: Learner) -> Trained:
         targets = (
             Targets.from_records(records) if records else Targets.findings(description["labels"])
         )
-        eyes = folder / TRAINING_EYES
-        return Trained(
-            learner.load(folder, targets),
-            Familiarity(**read_arrays(folder / "familiarity.npz")),
-            TrainingEyes(**read_arrays(eyes)) if eyes.exists() else None,
-            description["training_images"],
-        )
+        gate: Gate
+        if description["format_version"] == 1:
+            gate = Familiarity(**read_arrays(folder / "familiarity.npz"))
+            eyes = TrainingEyes.load(folder / FILE) if (folder / FILE).exists() else None
+        else:
+            # Without its patch head or a correction, a model would still score, but wrongly.
+            for name, digest in description["files"].items():
+                if file_digest(folder / Path(name).name) != digest:
+                    raise ValueError(f"{name} is not the file that was saved")
+            gate = QualityGate(**read_arrays(folder / "quality.npz"))
+            key = fingerprint(description["files"])
+            eyes = find_training_eyes(key, folder, learner.encoder.cache_dir)
+        predictor = with_corrections(learner.load(folder, targets), folder)
+        return Trained(predictor, gate, description["training_images"], eyes)
