@@ -213,6 +213,8 @@ def test_the_review_starts_with_a_wrong_training_label_and_a_ruling_mends_it(pag
     )
     card = page.post("open", screen="review")[0]
     assert (page.facts(card).image, card["doubts"]) == (wrong.image, ["exudates"])
+    assert page.post("answer", screen="review", id=card["id"])[0]["id"] != card["id"]
+    assert page.post("open", screen="review")[0] == card
     assert page.post("answer", screen="review", id=card["id"], said=truth)[0]["id"] != card["id"]
     assert page.study.cohort().values.loc[wrong.image].to_dict() == truth
 

@@ -5,6 +5,7 @@ kernel, and the other refits the head and ranks the images after each answer.
 """
 
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,8 @@ _FIRST_KERNEL = 200
 # It is built anew once it lacks this many labelled images, or this share of those that it should hold.
 _MISSED_LABELS, _MISSED_SHARE = 25, 0.2
 _CHUNK = 16
+# After an answer, the processor is first left to the browser, which is showing the next photograph.
+_GIVING_WAY_SECONDS = 0.08
 
 Encode = Callable[[Photograph], np.ndarray]
 
@@ -123,6 +126,7 @@ class LiveModel:
 
     def _serve(self, event: threading.Event, work: Callable[[], None]) -> None:
         while event.wait() and not self._is_stopped:
+            time.sleep(_GIVING_WAY_SECONDS)
             event.clear()
             try:
                 work()

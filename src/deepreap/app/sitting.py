@@ -216,6 +216,8 @@ class Sitting:
     ) -> dict[str, Any]:
         """Keep an answer, and only then give the next cards. `given` are fields of `Answer`."""
         self._check(given["said"])
+        # A ruling that says nothing settles nothing.
+        skip = skip or (screen != "grade" and not given["said"] and not given["ungradable"])
         if skip:
             given |= {"said": {}, "ungradable": False}
         elif given["ungradable"]:

@@ -101,9 +101,14 @@ export function toggleView(name) {
 function thumbnail(id, number) {
   const label = number ? `Other photograph ${number}` : "The photograph to grade";
   const picture = element("img", { src: addressOf(id, false, "colour"), alt: label });
-  const button = element("button", { "data-id": id }, picture);
+  const button = element("button", { "data-id": id, "aria-pressed": id === shownId }, picture);
   button.addEventListener("click", () => choose(id));
   return button;
+}
+
+function loadRest(next) {
+  if (next) load(addressOf(next.id));
+  if (card.others.length) byId("others").replaceChildren(...[card.id, ...card.others].map(thumbnail));
 }
 
 // Shows the first card, and loads the second. Resolves to whether the first is on the screen.
@@ -118,11 +123,8 @@ export async function show([first, next]) {
   byId("others").replaceChildren();
   document.querySelector('[data-do="other"]').disabled = !card.others.length;
   const isShown = await choose(card.id);
-  if (card === first && card.others.length) {
-    byId("others").replaceChildren(...[card.id, ...card.others].map(thumbnail));
-    byId("others").firstElementChild.ariaPressed = true;
-  }
-  if (next) load(addressOf(next.id));
+  // All else waits until this photograph has been painted.
+  requestAnimationFrame(() => setTimeout(() => card === first && loadRest(next)));
   return isShown;
 }
 

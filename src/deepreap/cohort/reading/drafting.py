@@ -255,11 +255,12 @@ def read_draft(
         Problem("without a patient", text, names[file]) for file, text in without_patient.items()
     ]
 
-    if store and batches:
+    returned = {batch_of(sheet).name for sheet in batches}
+    if store and returned:
         copied = links[KEPT].assign(ungradable=graded.is_ungradable).dropna(subset="source")
-        keep_copies(store, as_answers(copied, graded.values))
+        keep_copies(store, as_answers(copied, graded.values), returned)
     # The store's copy of a batch stands in only if the batch's sheets are gone.
-    read_already = {batch_of(sheet).name for sheet in batches} | (set() if with_page else {PAGE})
+    read_already = returned if with_page else {*returned, PAGE}
     answers = [each for each in stored.answers if each.source not in read_already]
     answers.sort(key=lambda each: each.source == PAGE)
     gradings, refused = _gradings(graded, links.file.map(names), graders)

@@ -1,6 +1,6 @@
 """Read what the grading page has stored, and keep a copy of each graded batch beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from deepreap.cohort.identifiers import id_key
 from deepreap.cohort.reading.file_finder import FileFinder
 from deepreap.cohort.reading.scales import settled
 from deepreap.cohort.reading.targets import Graded
-from deepreap.cohort.store import PAGE, Answer, Store, standing
+from deepreap.cohort.store import Answer, Store, StoreError, standing
 from deepreap.cohort.targets import Classes, Targets
 from deepreap.io.cells import plain
 from deepreap.progress import announce
@@ -81,13 +81,12 @@ def as_answers(rows: pd.DataFrame, values: pd.DataFrame) -> list[Answer]:
     return [each for each in answers if each.said or each.ungradable or each.note]
 
 
-def keep_copies(store: Store, answers: Sequence[Answer]) -> None:
-    """Add whatever is new in the batches of `answers`. A row that a sheet has lost is withdrawn."""
+def keep_copies(store: Store, answers: Sequence[Answer], sources: Collection[str]) -> None:
+    """`answers` are all that the batches `sources` hold. Add what is new, and withdraw what is gone."""
 
     def content(answer: Answer) -> Answer:
         return replace(answer, token="", time="", image="")
 
-    sources = {each.source for each in answers} - {PAGE}
     kept, present = (
         {(each.source, each.digest, each.grader): each for each in own if each.source in sources}
         for own in (standing(store.answers()), standing(answers))
@@ -98,4 +97,7 @@ def keep_copies(store: Store, answers: Sequence[Answer]) -> None:
         for key, old in kept.items()
         if key not in same
     ]
-    store.add(withdrawn + [new for key, new in present.items() if key not in same])
+    try:
+        store.add(withdrawn + [new for key, new in present.items() if key not in same])
+    except (StoreError, OSError) as error:
+        announce(f"The batches were read, but the store has no copy of them yet. {error}")
