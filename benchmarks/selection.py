@@ -132,15 +132,17 @@ def one_study(settings: dict[str, Any], seeds: int, on_validation: bool) -> pd.D
 
 def draw(found: pd.DataFrame, path: str) -> None:
     studies = found.groupby("study", sort=False)
-    with figure() as drawing:
+    with figure(height=5) as drawing:
         panels = drawing.subplots(-(-len(studies) // 2), min(2, len(studies)), squeeze=False)
         for axes, (study, own) in zip(panels.flat, studies, strict=False):
             for (choice, runs), marker in zip(
                 own.groupby("choice", sort=False), MARKERS, strict=False
             ):
-                axes.plot(runs.groupby("labels").macro_auroc.mean(), marker=marker, label=choice)
+                axes.plot(
+                    runs.groupby("labels").macro_auroc.mean(), marker=marker, ms=4, label=choice
+                )
             axes.set(title=study, xlabel="Labels", ylabel="Macro AUROC")
-        panels[0, 0].legend()
+        drawing.legend(handles=panels[0, 0].lines, loc="outside lower center", ncols=4)
     save_figure(drawing, path)
 
 

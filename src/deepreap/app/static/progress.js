@@ -27,7 +27,7 @@ function fill(id, headers, rows, otherwise) {
 function withInterval(row, name) {
   const [value, low, high] = ["", "_low", "_high"].map((end) => row[name + end]?.toFixed(2));
   if (value === undefined) return "no cases";
-  return low === undefined ? value : `${value} (${low} to ${high})`;
+  return low === undefined ? value : `${value} (${low}\u00a0to\u00a0${high})`;
 }
 
 // A row for each target: the graders on all images, then they and the model on the training images.

@@ -30,6 +30,7 @@ export class Questions {
     const parts = [key && element("kbd", {}, key), element("span", {}, choice.text), votes];
     const node = element("button", { class: isOwnKey ? "number" : "" }, ...parts);
     node.addEventListener("click", (event) => {
+      node.scrollIntoView({ block: "nearest" });
       // The second click of a double click would answer for the next photograph.
       if (event.detail < 2 || !this.isOneKey) this.toggle(target, choice.value);
     });
