@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"
 # Only a failure waits this long, for a screen or for a whole study.
 PATIENCE_MS, STUDY_MS = 120_000, 1_200_000
 expect.set_options(timeout=PATIENCE_MS)
-ODD_NAME = "<img src=x> & pigment"
+ODD_NAME = "<img> & pigment"
 
 
 @pytest.fixture(scope="module")

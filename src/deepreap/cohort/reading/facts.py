@@ -7,6 +7,7 @@ import pandas as pd
 
 from deepreap.cohort.identifiers import find_patient_column, one_spelling, patient_ids
 from deepreap.cohort.reading.sides import side_in_cell
+from deepreap.cohort.targets import QUALITY_LEVELS
 from deepreap.errors import UserError
 from deepreap.io import label_studio
 from deepreap.io.cells import answers, is_missing, plain, words
@@ -78,4 +79,4 @@ def read_quality(cells: pd.Series) -> pd.Series:
     """As words, for the report's subgroups."""
     said = answers(cells).fillna(cells.map(plain).map(_QUALITY_WORDS))
     is_good = _translated(cells, said, "quality_column", "1 or 0")
-    return is_good.map({1: "good enough", 0: "poor"})
+    return is_good.map(QUALITY_LEVELS)
