@@ -3,6 +3,7 @@ TEMPLATES = sorted((ROOT / "src/deepreap/report/templates").iterdir())
 
 IMAGE_PAGE = by_name(rules.describe_images.output)
 IMAGE_PAGE |= {"checked": f"{WORK}/checked/counts.json", "weights": WEIGHTS, "compared": COMPARED}
+IMAGE_PAGE["agreement"] = rules.measure_agreement.output.agreement
 IMAGE_PAGE["about"] = rules.save_model.output.about
 IMAGE_PAGE["quality"] = rules.save_model.output.test_quality
 for split in SPLITS:

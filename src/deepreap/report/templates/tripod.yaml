@@ -13,7 +13,7 @@
 - {item: 6c, asks: Treatments and how they were handled}
 - {item: 7, asks: How the data were prepared and checked, see: [methods, flow_diagram], left: Any steps before this software}
 - {item: 8a, asks: The outcome and how it was assessed, see: [referral_rule, participants], left: How each label was defined and graded}
-- {item: 8b, asks: Who assessed the outcome}
+- {item: 8b, asks: Who assessed the outcome, see: [agreement], left: The graders' training and background}
 - {item: 8c, asks: Whether the assessors were masked}
 - {item: 9a, asks: How the predictors were chosen, development_only: true, see: [methods]}
 - {item: 9b, asks: The predictors and how they were measured, see: [methods], left: "Cameras, fields and dilation"}
