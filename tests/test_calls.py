@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, cohen_kappa_score, recall_score
 
-from deepreap.cohort.targets import Finding, Grade, Targets
+from deepreap.cohort.targets import Classes, Finding, Grade, Targets
 from deepreap.models.coherence import Coherence
 from deepreap.models.decisions import Decisions, fit_decisions
 from deepreap.models.operating_points import decisions_for_use
@@ -93,3 +93,8 @@ def test_cut_points_give_a_higher_kappa_than_rounding(seed):
         for called in (rounded, fitted.calls(scores[2000:]).argmax(1))
     )
     assert after > before
+
+
+@pytest.mark.parametrize("values", [("0", "1"), ("No", "Yes"), ("normal", "glaucoma")])
+def test_a_class_that_says_no_refers_no_one(values):
+    assert Classes("diagnosis", values).referable() == [False, True]

@@ -24,6 +24,7 @@ UNGRADABLE = "ungradable"
 QUALITY_LEVELS = {1: "good enough", 0: "poor"}
 # A weak model's expected grades are mostly noise, which is not to be spread far.
 _MOST_SPREADING = 1.25
+_MEANS_NO = ("0", "no", "negative", "absent", "false", "control")
 _MEANS_HEALTHY = re.compile(r"(normal|healthy)( fundus| eye)?|n|none|no .+")
 
 
@@ -108,7 +109,7 @@ class Classes:
         return outputs.argmax(1)[:, None] == np.arange(len(self.values))
 
     def pathologies(self) -> list[bool]:
-        return list(map(_is_disease, self.values))
+        return [_is_disease(value) and value.casefold() not in _MEANS_NO for value in self.values]
 
     def referable(self) -> list[bool]:
         return self.pathologies()
