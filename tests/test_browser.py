@@ -117,9 +117,13 @@ def test_a_first_sitting_goes_from_no_labels_to_a_report(clinic):
     tab.shown()
     expect(page.locator("#questions")).to_contain_text(ODD_NAME)
 
-    answers = [["h"], ["1", "Enter"], ["2", "i", "Enter"], ["0", "i", "Enter"]]
+    answers = [["h"], ["1", "Enter"], ["2", "p", "Enter"], ["0", "p", "Enter"]]
     for number in range(49):
         tab.answer(*answers[number % 4])
+    assert clinic.said()[:4] == [
+        ("grader A", {ODD_NAME: finding, "DR": grade})
+        for finding, grade in ("00", "01", "12", "10")
+    ]
     assert "synthetic" not in page.content()
     page.get_by_role("link", name="Progress").click()
     expect(page.locator("#curve svg")).to_be_visible()
@@ -139,6 +143,7 @@ def test_a_first_sitting_goes_from_no_labels_to_a_report(clinic):
     expect(page.locator("body")).to_contain_text(ODD_NAME)
     parts = read_table(clinic.folder / "results/images/grouped/split.csv").part.value_counts()
     assert [parts["train"], parts["test"]] == counts
+    assert read_table(clinic.folder / "results/images/agreement.csv").empty
     assert (sum(counts), len(clinic.said())) == (49, 50)
 
 
