@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from deepreap.api.cohorts import complete
-from deepreap.cohort.batch_folders import filled_sheets, make_private, with_a_grader
+from deepreap.cohort.batch_folders import filled_sheets, make_labelling_folder, with_a_grader
 from deepreap.cohort.cohort import Cohort
 from deepreap.cohort.describing import describe_draft
 from deepreap.cohort.gradings import NO_GRADER, with_answers
@@ -61,7 +61,7 @@ class Study:
         listing = find_images(settings)
         draft = read_draft(listing, settings, filled_sheets(folder), Store(folder), with_page=False)
         cohort = complete(draft, settings, for_training=False).cohort
-        make_private(folder)
+        make_labelling_folder(folder)
         study = cls(cohort, settings, folder)
         announce(describe_draft(replace(draft, cohort=study.cohort())))
         return study

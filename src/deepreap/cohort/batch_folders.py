@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from deepreap.cache import file_digest
+from deepreap.cache import file_digest, make_private
 from deepreap.errors import UserError
 from deepreap.io.listing import SHEET_ENDINGS, files_under, mark_as_output
 
@@ -40,9 +40,9 @@ def labelling_folder(outdir: str | Path, may_move: bool) -> Path:
     return beside
 
 
-def make_private(folder: Path) -> None:
+def make_labelling_folder(folder: Path) -> None:
     """A new folder is for its owner alone. One that is in use keeps the permissions that it was given."""
-    folder.mkdir(0o700, parents=True, exist_ok=True)
+    make_private(folder)
     mark_as_output(folder)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from deepreap.cache import atomic
-from deepreap.cohort.batch_folders import make_private
+from deepreap.cohort.batch_folders import make_labelling_folder
 from deepreap.errors import UserError
 from deepreap.io.files import read_table, write_table
 
@@ -48,7 +48,7 @@ class Ledger:
         rows = rows.assign(patient=declared_patients(rows))
         joined = pd.concat([self.own, rows[COLUMNS]]).drop_duplicates(["image", "digest", "part"])
         if self.path and len(joined) > len(self.own):
-            make_private(self.path.parent)
+            make_labelling_folder(self.path.parent)
             with atomic(self.path) as scratch:
                 write_table(joined, scratch)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from deepreap.cache import fingerprint
-from deepreap.cohort.batch_folders import make_private
+from deepreap.cohort.batch_folders import make_labelling_folder
 from deepreap.errors import UserError
 
 FILE = "gradings.sqlite"
@@ -145,7 +145,7 @@ class Store:
     def _write(self, statement: str, rows: Iterable[Any]) -> None:
         """All rows are on the disk when this returns, or none is."""
         if not self.path.exists():
-            make_private(self.path.parent)
+            make_labelling_folder(self.path.parent)
             # SQLite gives its journal the same permissions.
             self.path.touch(0o600)
         with self._connection() as connection:
