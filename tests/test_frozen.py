@@ -148,7 +148,10 @@ def test_a_saved_head_gives_the_same_scores(tmp_path):
 def test_the_expansion_scores_new_images_as_the_kernel_does(seed):
     images = clustered_images(600, width=200, seed=seed, noise=2)
     model, new = LEARNER.fit(images[:400]), images.inputs[400:]
-    expansion, exact = Expansion.of(model, 200), model.scores(new)
+    expansion, exact = (
+        Expansion.of(model, images.inputs[:400], images.groups[:400]),
+        model.scores(new),
+    )
     errors = expansion.scores(new) - exact
     assert errors.std() < 0.08 * exact.std()
     linear = expansion._replace(curvatures=0 * expansion.curvatures)

@@ -111,7 +111,10 @@ def test_the_second_head_gets_a_share_only_on_evidence():
         first, second, noise = rng.normal(size=(3, 100, 4))
         judge, signal = OutOfFold.of(images), 1.5 * images.labels
         shares.append(
-            [judge.best_mix(signal + first, other).share for other in (signal + second, noise)]
+            [
+                judge.best_mix(signal + first, other).shares.max()
+                for other in (signal + second, noise)
+            ]
         )
     useful, useless = np.transpose(shares)
     assert useful.min() > 0
@@ -123,3 +126,16 @@ def test_a_label_of_two_patients_gets_no_weights():
     images.labels[:, 3] = np.arange(100) < 4
     (factors,) = OutOfFold.of(images).best_mix(images.labels + 0.1).factors
     assert factors[3] == 0 < factors[:3].min()
+
+
+def test_each_label_leans_on_the_head_that_knows_it():
+    images, noise = (
+        clustered_images(1000, labels=2),
+        np.random.default_rng(0).normal(size=(2, 1000, 2)),
+    )
+    # The heads share most of their errors, as two that see one photograph do.
+    first, second = (
+        images.labels * own + noise[0] + 0.3 * each
+        for own, each in (([2, 1.2], noise[1]), ([1.2, 2], -noise[1]))
+    )
+    assert list(OutOfFold.of(images).best_mix(first, second).shares) == [0.25, 0.75]

@@ -90,7 +90,7 @@ def adapt_predictor(base: Predictor, images: Dataset, scores: np.ndarray) -> Ada
         thresholds=np.where(is_moved, prevalences(images), old.thresholds),
     )
     return AdaptedModel(
-        base, factors * old.slopes, Expansion.of(correction, len(set(groups))), decisions
+        base, factors * old.slopes, Expansion.of(correction, features, groups), decisions
     )
 
 

@@ -31,6 +31,8 @@ from deepreap.progress import announce
 # In patches. It joins a lesion that lies on the border of two.
 _SMOOTHING = 0.5
 _BLOCK = 1024
+# Of the steps' settings. The series follows a wider kernel more closely, and that needs less penalty.
+_GAMMA_SHARE, _PENALTY_SHARE = 0.6, 0.25
 
 
 @dataclass
@@ -73,15 +75,21 @@ class BlendLearner:
     def encoder(self) -> TwoSizeEncoder:
         return TwoSizeEncoder(self.frozen.encoder, self.frozen.settings.patch_head.size)
 
+    @property
+    def _closed_form(self) -> FrozenLearner:
+        settings, own = self.frozen.settings, self.frozen.settings.frozen
+        changes = {"gamma": own.gamma * _GAMMA_SHARE, "penalty": own.penalty * _PENALTY_SHARE}
+        return FrozenLearner(settings.model_copy(update={"frozen": own.model_copy(update=changes)}))
+
     def fit(
         self, training: Dataset, seed: int, start: Any = None, unlabelled: Dataset | None = None
     ) -> BlendedModel:
         """It never goes on from a `start`."""
         settings, judge = self.frozen.settings, OutOfFold.of(training)
         repeats = training[:0] if unlabelled is None else repeats_among(training, unlabelled)
-        kernel_model = self.frozen.fit(_pooled(training), unlabelled=_pooled(repeats))
+        kernel_model = self._closed_form.fit(_pooled(training), unlabelled=_pooled(repeats))
         left_out, patch_head = [kernel_model.left_out[: len(training)]], None
-        closed_form = Expansion.of(kernel_model, len(set(training.groups)))
+        closed_form = Expansion.of(kernel_model, training.inputs["pooled"], training.groups)
         del kernel_model
         if self.encoder.fine:
             patch_head, of_patches = fit_patch_head(
@@ -94,7 +102,7 @@ class BlendLearner:
             )
             left_out.append(of_patches)
         mix = judge.best_mix(*left_out)
-        if patch_head and mix.share:
+        if patch_head and mix.shares.any():
             factors = mix.factors[1].astype(np.float32)
             patch_head = patch_head._replace(
                 readout=patch_head.readout * factors, offsets=patch_head.offsets * factors

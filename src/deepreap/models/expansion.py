@@ -8,9 +8,9 @@ from scipy import linalg
 from deepreap.models.kernel_model import KernelModel
 from deepreap.pairwise import landmark_rows
 
-_MOST_AXES = 128
+_MOST_AXES = 256
 # With nearly as many axes as patients, the axes would span their rows.
-_PATIENTS_PER_AXIS = 8
+_PATIENTS_PER_AXIS = 4
 
 
 class Expansion(NamedTuple):
@@ -34,18 +34,20 @@ class Expansion(NamedTuple):
     directions: np.ndarray
 
     @classmethod
-    def of(cls, model: KernelModel, patients: int) -> Self:
+    def of(cls, model: KernelModel, features: np.ndarray, groups: np.ndarray) -> Self:
+        """`features` are the training images', and `groups` their patients."""
         support, twice_gamma = model.support, 2 * model.gamma
         lengths = np.einsum("if,if->i", support, support)
         weights = (model.weights * np.exp(-model.gamma * lengths)[:, None]).astype(np.float32)
         slopes = twice_gamma * support.T @ weights
 
-        # Rows of one length, so that no odd photograph gets an axis to itself.
-        rows = landmark_rows(len(support))
-        sample = support[rows] / np.sqrt(lengths[rows, None] + 1e-9)
+        # One row for each patient, all of one length, so that no one gets an axis to themselves.
+        rows = np.unique(groups, return_index=True)[1]
+        sample = model.represent(features[rows[landmark_rows(len(rows))]])
+        sample /= np.linalg.norm(sample, axis=1, keepdims=True) + 1e-9
         variances, mixes = linalg.eigh(sample @ sample.T, driver="evd")
         mixes = mixes / (variances.clip(0) + 1e-3) ** 0.25
-        count = min(_MOST_AXES, max(1, patients // _PATIENTS_PER_AXIS))
+        count = min(_MOST_AXES, max(1, len(rows) // _PATIENTS_PER_AXIS))
         axes = np.linalg.qr(sample.T @ mixes[:, -count:])[0].astype(np.float16)
         along = twice_gamma * support @ axes.astype(np.float32)
         curvatures = np.stack([along.T * own @ along / 2 for own in weights.T], -1)

@@ -8,7 +8,9 @@ from scipy.special import expit
 from deepreap.cohort.dataset import Dataset
 from deepreap.models.decisions import calibrating_lines, scored_outputs
 
-_SHARES = (0.25, 0.5, 0.75)
+_SHARES = np.array([0.25, 0.5, 0.75])
+# The cross-entropy that an output must gain for each step away from the share that suits all.
+_COST_OF_A_STEP = 1
 # Weights that were learned from fewer patients with a label would be a likeness of those patients.
 LEAST_PATIENTS = 3
 
@@ -16,8 +18,8 @@ LEAST_PATIENTS = 3
 class Mix(NamedTuple):
     """Log odds, as the sum of each head's scores times its `factors`, plus `shifts`."""
 
-    # Of the second head.
-    share: float
+    # Of the second head, in each output.
+    shares: np.ndarray
     factors: list[np.ndarray]
     shifts: np.ndarray
     scores: np.ndarray
@@ -44,29 +46,32 @@ class OutOfFold(NamedTuple):
         return calibrating_lines(scores * self.can_be_learned, self._truth(scores))
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
-        """Each patient's cross-entropy, after calibration."""
+        """(images, outputs): the cross-entropy after calibration."""
         (slopes, intercepts), truth = self.lines(scores), self._truth(scores)
         chances = expit((scores * slopes + intercepts) * (2 * truth - 1))
-        patients = np.unique(self.images.groups, return_inverse=True)[1]
-        return np.bincount(patients, -np.nansum(np.log(chances + 1e-12), 1))
+        return np.nan_to_num(-np.log(chances + 1e-12))
 
     def best_mix(self, first: np.ndarray, second: np.ndarray | None = None) -> Mix:
         """The second head gets a share only if that gains a standard error more than chance would."""
         slopes, intercepts = self.lines(first)
-        alone = Mix(0, [slopes], intercepts, first * slopes + intercepts)
+        alone = Mix(0 * slopes, [slopes], intercepts, first * slopes + intercepts)
         if second is None:
             return alone
         other_slopes, other_intercepts = self.lines(second)
 
-        def mixed(share: float) -> Mix:
+        def mixed(share: np.ndarray) -> Mix:
             factors = [(1 - share) * slopes, share * other_slopes]
             shifts = (1 - share) * intercepts + share * other_intercepts
             return Mix(share, factors, shifts, first * factors[0] + second * factors[1] + shifts)
 
-        before, mixes = self.losses(alone.scores), list(map(mixed, _SHARES))
-        gains = [before - self.losses(each.scores) for each in mixes]
-        best = int(np.argmax([gain.sum() for gain in gains]))
+        before, steps = self.losses(alone.scores), np.arange(len(_SHARES))
+        gains = np.array([before - self.losses(mixed(share).scores) for share in _SHARES])
+        best = gains.sum((1, 2)).argmax()
+        patients = np.unique(self.images.groups, return_inverse=True)[1]
+        by_patient = np.bincount(patients, gains[best].sum(1))
         # Fitting a slope gains about a half by chance, even for scores that say nothing.
         by_chance = np.count_nonzero(other_slopes) / 2
-        standard_error = gains[best].std() * len(before) ** 0.5
-        return mixes[best] if gains[best].sum() > by_chance + standard_error else alone
+        if by_patient.sum() <= by_chance + by_patient.std() * len(by_patient) ** 0.5:
+            return alone
+        costs = _COST_OF_A_STEP * np.abs(steps - best)[:, None]
+        return mixed(_SHARES[(gains.sum(1) - costs).argmax(0)])
