@@ -155,7 +155,7 @@ def test_the_command_writes_a_model_that_predicts_and_can_be_adapted_again(
     before, after = (model.score(paths).predictions for model in (old, new))
     is_moved = (before.probability - after.probability).abs() > 1e-5
     assert set(after.label[is_moved]) == {"exudates"}
-    assert new.explain(paths[0])[0].heat.max() == 1
+    assert new.explain(paths[0], "exudates")[0].heat.max() == 1
 
     cohort = deepreap.read_cohort(inputs.images, tmp_path / "few.csv", cache_dir=inputs.cache)
     twice = deepreap.adapt(new, cohort, {"exudates": "hard"}).model
@@ -163,3 +163,11 @@ def test_the_command_writes_a_model_that_predicts_and_can_be_adapted_again(
     pd.testing.assert_frame_equal(
         deepreap.load(tmp_path / "new", **options).predict(paths), twice.predict(paths)
     )
+
+
+def test_a_head_that_does_not_help_gets_no_weight():
+    images, rng = clustered_images(600), np.random.default_rng(0)
+    old, few = FrozenLearner(Settings()).fit(images[:500]), images[500::2]
+    noise = replace(few, inputs=rng.normal(size=few.inputs.shape).astype(np.float32))
+    scores = old.scores(few.inputs) + rng.normal(0, 0.3, few.labels.shape)
+    assert not adapt_predictor(old, noise, scores).correction.slopes.any()

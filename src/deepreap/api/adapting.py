@@ -21,7 +21,7 @@ from deepreap.report.comparison import Comparison
 _LEAST_PATIENTS = 10
 _METHOD = (
     "Each label's log odds were shifted to this clinic's level, and a kernel ridge head on its "
-    f"labels was added. The adapted model's predictions are out of fold: in {FOLDS} folds of "
+    f"labels was added if that helped. The adapted model's predictions are out of fold: in {FOLDS} folds of "
     "patients, each was predicted by a model that was adapted on the others. The saved model was "
     "adapted on all. It keeps the quality gate that it had."
 )

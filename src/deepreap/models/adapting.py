@@ -1,5 +1,7 @@
 """Learn from a few of another clinic's labels where a model goes wrong there."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
@@ -23,8 +25,8 @@ _GAMMA, _PENALTY = 0.5, 0.3
 # The new head learns the labels less this share of the old model's probabilities. With all of them it
 # would only mend errors, and with none it would repeat what the old model knows.
 _TRUSTED_SHARE = 0.5
-# Log odds for each unit of the new head's score.
-_CORRECTION_WEIGHT = 16
+# Log odds for each unit of the new head's score. It gets none if it does not help.
+_CORRECTION_WEIGHTS = (0, 8, 16)
 _TEMPERINGS = np.linspace(0.3, 1, 8)
 # How far log odds are expected to move between clinics. It keeps a few labels from moving them further.
 _SHIFT_SPREAD = 2
@@ -44,14 +46,18 @@ def _shifts(log_odds: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return np.array(list(map(_shift, log_odds.T, truth.T)))
 
 
-def _tempering(log_odds: np.ndarray, truth: np.ndarray) -> float:
-    """Two heads that agree are too sure together. Few labels can fit only one factor for all outputs."""
+def _best_sum(log_odds: np.ndarray, left_out: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """The weight of the new head's `left_out` scores, and a factor on the sum.
 
-    def loss(factor: float) -> float:
-        tempered = factor * log_odds + _shifts(factor * log_odds, truth)
-        return -np.nansum(log_expit(tempered * (2 * truth - 1)))
+    Two heads that agree are too sure together. Few labels can fit only one pair for all outputs.
+    """
 
-    return min(_TEMPERINGS, key=loss)
+    def loss(pair: tuple[float, float]) -> float:
+        weight, factor = pair
+        summed = factor * (log_odds + weight * left_out)
+        return -np.nansum(log_expit((summed + _shifts(summed, truth)) * (2 * truth - 1)))
+
+    return min(product(_CORRECTION_WEIGHTS, _TEMPERINGS), key=loss)
 
 
 def adapt_predictor(base: Predictor, images: Dataset, scores: np.ndarray) -> AdaptedModel:
@@ -71,15 +77,14 @@ def adapt_predictor(base: Predictor, images: Dataset, scores: np.ndarray) -> Ada
     weights, left_out = np.zeros((len(points[ridge.support]), len(old.slopes))), 0 * log_odds
     for output in np.flatnonzero(can_be_learned):
         rows, own = np.flatnonzero(~np.isnan(truth[:, output])), [output]
-        wanted = _CORRECTION_WEIGHT * (unexplained[rows][:, own] - unexplained[rows, output].mean())
+        wanted = unexplained[rows][:, own] - unexplained[rows, output].mean()
         weights[:, own], left_out[:, own] = ridge.solve(rows, wanted, groups[rows], _PENALTY)
-    left_out += log_odds
-    factors = np.where(
-        can_be_learned, _tempering(left_out[:, can_be_learned], truth[:, can_be_learned]), 1
-    )
-    offsets = factors * old.intercepts + _shifts(factors * left_out, truth)
+    weight, factor = _best_sum(*(each[:, can_be_learned] for each in (log_odds, left_out, truth)))
+    factors = np.where(can_be_learned, factor, 1)
+    offsets = factors * old.intercepts + _shifts(factors * (log_odds + weight * left_out), truth)
+    support = points[ridge.support]
     correction = KernelModel(
-        centre, scale, points[ridge.support], factors * weights, offsets, _GAMMA, old
+        centre, scale, support, factor * weight * weights, offsets, _GAMMA, old
     )
 
     is_balanced = old.operating_point == "balanced"
