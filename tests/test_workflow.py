@@ -239,12 +239,11 @@ def test_every_module_is_behind_some_rule_and_none_imports_snakemake():
     roots, library = (ROOT / "src", ROOT / "scripts"), ROOT / "src/deepreap"
     tracked = {path for name in scripts for path in files_behind(roots[1] / f"{name}.py", roots)}
     untracked = {path for path in library.rglob("*.py") if path not in tracked}
-    assert {path.name for path in untracked if path.parent.name not in ("api", "cli")} == {
-        "__main__.py",
-        "assessment.py",
-        "evaluation.py",
-        "as_typed.py",
-        "outputs.py",
+    # These serve only the commands, the grading page and Python.
+    assert {path.stem for path in untracked if path.parent.name not in ("api", "app", "cli")} == {
+        *("__main__", "as_typed", "outputs"),
+        *("adapting", "screening", "dealing", "export", "learning_curve"),
+        *("assessment", "differences", "comparison", "evaluation", "publication"),
     }
     for path in library.rglob("*.py"):
         assert not re.search(r"^ *(from|import) snakemake", path.read_text(), re.MULTILINE)
