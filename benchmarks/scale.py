@@ -1,6 +1,7 @@
 """Time the steps after the backbone on a finished study's features, copied and jittered.
 
-Run `python -m benchmarks.scale OUTDIR NEW_OUTDIR COPIES`, once with 1 copy and once with 10.
+Run `python -m benchmarks.scale OUTDIR NEW_OUTDIR COPIES`, once with 1 copy and once with 10. The
+saved model reads its inputs from the cache, so its copies are not jittered.
 """
 
 import shutil
@@ -16,7 +17,7 @@ from deepreap.cohort.cohort import Cohort, load_cohort, write_cohort
 
 RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch fit_kept
 represent_images spread_labels draw_additions fit_with_additions select_images gather_stages
-score_split score_clinically rank_unlabelled find_suspect_labels""".split()
+save_model score_split score_clinically rank_unlabelled find_suspect_labels""".split()
 TARGETS = (
     "grouped/table1.csv",
     "clinical/test/measures.csv",
@@ -40,6 +41,7 @@ def _copied(cohort: Cohort, copies: int, rows: int) -> Cohort:
 def enlarge(source: Path, target: Path, copies: int) -> None:
     for folder in ("work/checked", "work/weights"):
         shutil.copytree(source / folder, target / folder)
+    shutil.copy(source / "work/fine_pass.txt", target / "work")
     features = np.load(source / "work/features.npy")
     cohort = _copied(load_cohort(source / "work/cohort.json"), copies, len(features))
     write_cohort(cohort, target / "work/cohort.json")
