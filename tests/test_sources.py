@@ -39,8 +39,14 @@ def server(monkeypatch, tmp_path):
 
     def send(self, request, **options):
         state["calls"] += 1
+        state["timeout"] = options["timeout"]
+        if state["status"] is None:
+            raise requests.ReadTimeout(SECRET)
         response = requests.Response()
         response.request, response.status_code = request, state["status"]
+        if state.get("redirects") and request.method == "POST":
+            response.status_code = 302
+            response.headers["Location"] = f"https://mock.invalid/data.zip?signature={SECRET}"
         response.url = f"https://mock.invalid/data.zip?signature={SECRET}"
         body = state["body"] if response.ok else json.dumps({"message": SECRET}).encode()
         response.raw = urllib3.HTTPResponse(io.BytesIO(body), preload_content=False)
@@ -65,18 +71,28 @@ def test_kaggle_without_credentials(tmp_path, server):
 
 
 @pytest.mark.parametrize(
-    ("status", "advice"),
-    [(401, "no valid credentials"), (403, "accept the competition's rules"), (200, "cut off")],
+    ("status", "redirects", "advice"),
+    [
+        (401, False, "no valid credentials"),
+        (403, False, "accept the competition's rules"),
+        (403, True, "link had expired"),
+        (400, True, "link had expired"),
+        (404, False, "no longer has"),
+        (429, False, "too many requests"),
+        (None, False, "did not answer in time"),
+        (200, False, "cut off"),
+    ],
 )
 def test_a_failed_kaggle_download_advises_and_poisons_nothing(
-    tmp_path, server, signed_in, capfd, status, advice
+    tmp_path, server, signed_in, capfd, status, redirects, advice
 ):
     whole = zipped({"train.csv": "filename,retinal vascular occlusion\n", "train/train/a.jpg": "x"})
-    server.update(status=status, body=whole[:-30])
+    server.update(status=status, redirects=redirects, body=whole[:-30])
     with pytest.raises(UserError, match=advice) as error:
         download_competition(tmp_path / "cache")
     assert SECRET not in str(error.value) + "".join(capfd.readouterr())
     assert list((tmp_path / "cache").iterdir()) == []
+    assert server["timeout"] == 60
 
     server.update(status=200, body=whole)
     archive = download_competition(tmp_path / "cache")
@@ -85,6 +101,13 @@ def test_a_failed_kaggle_download_advises_and_poisons_nothing(
     server.update(calls=0)
     assert download_competition(tmp_path / "cache") == archive
     assert server["calls"] == 0
+
+
+def test_a_token_that_kaggle_never_answers_for_is_not_called_invalid(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("KAGGLE_API_TOKEN", SECRET)
+    server.update(status=None)
+    with pytest.raises(UserError, match="did not answer in time"):
+        download_competition(tmp_path)
 
 
 def test_uci_is_checked_against_its_checksum(tmp_path, server):

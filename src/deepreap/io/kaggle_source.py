@@ -2,8 +2,11 @@
 
 import io
 import zipfile
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import requests
 import urllib3
@@ -25,12 +28,42 @@ _RULES = (
 _CUT_OFF = (
     f"The download from Kaggle failed or was cut off. Check the network and run again. {_OR_LOCAL}"
 )
+_SILENT = f"Kaggle did not answer in time. Check the network or proxy, and run again. {_OR_LOCAL}"
+_EXPIRED = f"Kaggle's download link had expired. Run again to get a new one. {_OR_LOCAL}"
+_BY_STATUS = {
+    401: _NO_CREDENTIALS,
+    403: _RULES,
+    404: f"Kaggle no longer has the competition {COMPETITION}, or does not show it to you. {_OR_LOCAL}",
+    429: f"Kaggle has had too many requests from you. Wait some minutes, and run again. {_OR_LOCAL}",
+}
+_TIMEOUT_SECONDS = 60
+
+
+@contextmanager
+def _timing_out() -> Iterator[None]:
+    """Kaggle's client sets no time-out on its own requests, and offers no way to set one."""
+    send = requests.Session.send
+
+    def send_in_time(session: requests.Session, request: Any, **options: Any) -> requests.Response:
+        return send(session, request, **options | {"timeout": _TIMEOUT_SECONDS})
+
+    with patch.object(requests.Session, "send", send_in_time):
+        yield
+
+
+def _advice(response: requests.Response | None) -> str:
+    if response is None:
+        return _CUT_OFF
+    # Kaggle itself is asked by POST. It then sends us on to a signed address, which we GET.
+    if response.request.method == "GET" and response.status_code in (400, 401, 403, 410):
+        return _EXPIRED
+    return _BY_STATUS.get(response.status_code, _CUT_OFF)
 
 
 def _fetch(folder: Path) -> None:
     # The client's messages and errors can quote tokens and signed addresses, so none is passed on.
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        with _timing_out(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             from kaggle import KaggleApi  # Importing it already signs in.
 
             client = KaggleApi()
@@ -39,8 +72,9 @@ def _fetch(folder: Path) -> None:
     except SystemExit:
         raise UserError(_NO_CREDENTIALS) from None
     except requests.HTTPError as error:
-        status = error.response.status_code if error.response is not None else 0
-        raise UserError({401: _NO_CREDENTIALS, 403: _RULES}.get(status, _CUT_OFF)) from None
+        raise UserError(_advice(error.response)) from None
+    except requests.Timeout:
+        raise UserError(_SILENT) from None
     except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
         raise UserError(_CUT_OFF) from None
 
