@@ -7,18 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegressionCV
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from deepreap.errors import UserError
 from deepreap.seeds import integer_seed
 from deepreap.settings.table import TableStudy
-from deepreap.tabular.folds import assign_folds
+from deepreap.tabular.baselines import baselines
 from deepreap.tabular.layers import Diverged
 from deepreap.tabular.network import Network
 from deepreap.tabular.search import GeneticSearch
@@ -38,27 +31,6 @@ def fit_search(
         return search.fit(x, y, groups)
     except Diverged as error:
         raise UserError(str(error)) from None
-
-
-def _baselines(y: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, Any]:
-    folds = assign_folds(y, groups, 3, seed)
-    inner = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(3)]
-    models = {
-        "naive_bayes": GaussianNB(),
-        "gradient_boosting": HistGradientBoostingClassifier(random_state=seed),
-        "deeper_network": MLPClassifier((64, 32, 16), alpha=0.1, random_state=seed),
-        "logistic_regression": LogisticRegressionCV(
-            cv=inner,
-            scoring="neg_log_loss",
-            solver="newton-cholesky",
-            l1_ratios=(0,),
-            use_legacy_attributes=False,
-        ),
-    }
-    fill = SimpleImputer(strategy="median", keep_empty_features=True)
-    return {
-        name: make_pipeline(clone(fill), StandardScaler(), model) for name, model in models.items()
-    }
 
 
 def _fixed_networks(settings: TableStudy, seed: int) -> dict[str, Network]:
@@ -90,7 +62,7 @@ def run_fold(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Train on `x` and `y`. Return each model's probabilities for `held_out`, and what was found."""
     search = fit_search(x, y, groups, settings, seed, threads=1)
-    models = _fixed_networks(settings, seed) | _baselines(y, groups, seed)
+    models = _fixed_networks(settings, seed) | baselines(y, groups, seed)
     fitted = {"genetic": search} | {name: model.fit(x, y) for name, model in models.items()}
     with suppress(Diverged):
         fitted["genetic_5_epochs"] = clone(search.networks_[0]).set_params(epochs=5).fit(x, y)
