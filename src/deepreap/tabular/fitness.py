@@ -80,9 +80,11 @@ class Fitness:
     def __call__(self, candidates: Sequence[Genes]) -> list[float]:
         running = [genes for genes in dict.fromkeys(candidates) if genes not in self.scores]
         for fold in self._fold_names:
-            data = [self._scaled(genes.scaling, fold) for genes in running]
+            # The longest first, so that no core waits for one at the end.
+            queue = sorted(running, key=lambda genes: -genes.hidden_units * genes.epochs)
+            data = [self._scaled(genes.scaling, fold) for genes in queue]
             score = partial(_measures, self._trainer, seed=self._seed + int(fold))
-            for genes, result in zip(running, self._pool.map(score, data, running), strict=True):
+            for genes, result in zip(queue, self._pool.map(score, data, queue), strict=True):
                 self.scores[genes].append(result)
             running.sort(key=lambda genes: -self._so_far(genes, self._measure))
             running = running[: max(self._finalists, round(len(running) * self._survival))]

@@ -3,6 +3,7 @@
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -65,13 +66,19 @@ class GeneticSearch(BinaryClassifier):
         trainer = partial(own_trainer, stop_after=self.stop_after)
         with threadpool_limits(1), ThreadPoolExecutor(self.n_jobs) as pool:
             ranked = self.search(X, y, groups, trainer, pool, seed)
-            self.networks_: list[Network] = []
-            for rank, genes in enumerate(ranked):
-                network = Network(*genes, self.stop_after, self.pruning, seed + rank)
+
+            def trained(rank: int) -> Network | None:
                 with suppress(Diverged):
-                    self.networks_.append(network.fit(X, y))
-                if len(self.networks_) == self.averaged:
-                    break
+                    return Network(*ranked[rank], self.stop_after, self.pruning, seed + rank).fit(
+                        X, y
+                    )
+                return None
+
+            self.networks_: list[Network] = []
+            waiting = iter(range(len(ranked)))
+            # The next best take the places of any that diverge.
+            while ranks := list(islice(waiting, self.averaged - len(self.networks_))):
+                self.networks_ += filter(None, pool.map(trained, ranks))
         if not self.networks_:
             raise Diverged("Every candidate diverged. Lower the range of the learning rate.")
         return self
