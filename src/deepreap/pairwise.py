@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import linalg, sparse
 
 EXACT_ROWS = 4000
@@ -11,6 +12,7 @@ LANDMARKS = 2048
 NEIGHBOURS = 20
 _SEARCH_DIMENSIONS = 256
 _BLOCK_ROWS = 2048
+_SAFE_EXPONENT = 30
 
 
 def _blocks(count: int) -> Iterator[slice]:
@@ -67,13 +69,15 @@ def low_rank_map(
     return rbf_times(points, landmarks, gamma, whitening), whitening
 
 
-def positive_inverse(matrix: np.ndarray, shift: float = 0) -> np.ndarray:
+def positive_inverse(
+    matrix: np.ndarray, shift: float = 0, kind: DTypeLike = np.float64
+) -> np.ndarray:
     """Of a positive definite matrix, with `shift` added to its diagonal. It may overwrite `matrix`."""
-    shifted = matrix.astype(np.float64, "C", copy=False)
+    shifted = matrix.astype(kind, "C", copy=False)
     shifted.flat[:: len(matrix) + 1] += shift
     root = linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False)
     # In row order: a sparse product would otherwise copy it on every call.
-    inverse = linalg.lapack.dpotri(root, overwrite_c=True)[0].T
+    inverse = linalg.get_lapack_funcs("potri", [root])(root, overwrite_c=True)[0].T
     for row in range(len(inverse)):
         inverse[row, row:] = inverse[row:, row]
     return inverse
@@ -115,13 +119,16 @@ class Graph:
     def diffusion(self, gamma: float, alpha: float) -> Diffusion:
         """Equations 1 to 4. The limit of equation 3 is (1 - α)(I - αL)⁻¹ Y(0)."""
         if isinstance(self._distances, np.ndarray):
-            affinity = np.multiply(self._distances, -gamma, dtype=np.float64)
+            # I - αL is well conditioned, so 32 bits do unless the affinities would underflow.
+            is_wide = gamma * self._distances.max() < _SAFE_EXPONENT
+            kind = self._distances.dtype if is_wide else np.dtype(np.float64)
+            affinity = np.multiply(self._distances, -gamma, dtype=kind)
             np.fill_diagonal(np.exp(affinity, out=affinity), 0)
             scale = _degree_scale(affinity)
             affinity *= -alpha * scale
             affinity *= scale[:, None]
-            limit = positive_inverse(affinity, 1)
-            return lambda seeds: seeds @ limit
+            limit = positive_inverse(affinity, 1, kind)
+            return lambda seeds: seeds.astype(kind, copy=False) @ limit
         near = self._distances.copy()
         near.data = np.exp(-gamma * near.data)
         near = near.maximum(near.T)

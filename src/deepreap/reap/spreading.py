@@ -27,6 +27,7 @@ class Spreader:
     def __init__(self, diffusion: Diffusion, labels: np.ndarray) -> None:
         self._diffusion = diffusion
         self._classes, self._codes = combinations(labels)
+        self._by_class = np.argsort(self._codes, kind="stable")
 
     def __call__(self, given: np.ndarray) -> np.ndarray:
         """Labels for every row, from those in the mask `given`. NaN where no label arrives."""
@@ -35,14 +36,16 @@ class Spreader:
     def growing(self, masks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """The same for masks that each hold the one before. Only the new rows are spread."""
         shape = len(self._classes), len(self._codes)
-        weights, before = np.zeros(shape[::-1]), np.zeros(shape[1], bool)
+        weights: np.ndarray | int = 0
+        before, everyone = np.zeros(shape[1], bool), np.arange(shape[1])
         for given in masks:
-            rows, before = np.flatnonzero(given & ~before), given
-            seeds = sparse.csr_array((np.ones(len(rows)), (self._codes[rows], rows)), shape)
-            weights += self._diffusion(seeds).T
-            best = weights.argmax(1)
-            spread = self._classes[best]
-            spread[weights[np.arange(len(best)), best] <= 0] = np.nan
+            new, before = self._by_class[(given & ~before)[self._by_class]], given
+            starts = np.searchsorted(self._codes[new], np.arange(shape[0] + 1))
+            seeds = sparse.csr_array((np.ones(len(new), np.float32), new, starts), shape)
+            weights = self._diffusion(seeds) + weights
+            best = weights.argmax(0)
+            spread = self._classes.take(best, 0)
+            spread[weights[best, everyone] <= 0] = np.nan
             yield spread
 
 
