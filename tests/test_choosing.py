@@ -20,7 +20,7 @@ from deepreap.labelling.selection import (
     select_in_rounds,
 )
 from deepreap.models.head import KernelRidgeHead
-from deepreap.reap.selected import predict_from_each
+from deepreap.reap.shared_fits import predict_from_each
 
 
 @given(st.integers(0, 10**6), st.integers(0, 6))
@@ -64,7 +64,8 @@ def test_labels_not_yet_read_change_no_choice():
         pool = images.with_labels(labels)
         kernel = KernelRidgeHead().kernel(pool.inputs, pool.groups, pool.eyes)
         (mask,) = select_in_rounds(own_strategy(kernel, pool.targets), labels, [60])
-        return mask, predict_from_each(kernel, pool, {("selected", 0): mask}, images)
+        read = np.where(mask[:, None], pool.labels, np.nan)
+        return mask, predict_from_each(kernel, {("selected", 0): read}, images)
 
     was_read, predictions = outcome(images.labels)
     again = outcome(np.where(was_read[:, None], images.labels, 1 - images.labels))

@@ -16,9 +16,11 @@ from deepreap.cohort.splits import combinations
 from deepreap.cohort.targets import Finding, Grade, Targets
 from deepreap.evaluation.validation import hold_out_sites
 from deepreap.labelling.suspects import rank_labels
-from deepreap.models.frozen import FrozenLearner
+from deepreap.models.frozen import FrozenLearner, closed_form_head
 from deepreap.reap.additions import draw_additions, scaled
+from deepreap.reap.shared_fits import refit_together
 from deepreap.reap.spreading import Spreader, normalised
+from deepreap.reap.stages import fit_stage
 from deepreap.reap.step_two import step_two
 from deepreap.reap.sweep import smallest_fraction, summarise_sweep, sweep_fractions
 from deepreap.reap.underfit import falsify, rank_categories, trials
@@ -50,11 +52,37 @@ def test_spreading_matches_scikit_learn(seed, gamma, alpha):
     np.testing.assert_array_equal(spread, classes[reference.transduction_])
 
 
+@pytest.mark.parametrize("gamma", [2, 7, 40, 100])
+def test_spreading_gives_the_same_labels_from_32_bit_features(gamma):
+    images = clustered_images(200, noise=3)
+    points, given = normalised(images.inputs), images.groups % 3 == 0
+    single, double = (
+        Spreader(pairwise.Graph(each).diffusion(gamma, 0.2), images.labels)(given)
+        for each in (points, points.astype(float))
+    )
+    np.testing.assert_array_equal(single, double)
+
+
 def test_spreading_from_a_growing_set_equals_spreading_anew():
     images = clustered_images(200, noise=3)
     spread = Spreader(pairwise.Graph(normalised(images.inputs)).diffusion(5, 0.2), images.labels)
     masks = [images.groups < count for count in (10, 10, 40, 90)]
     np.testing.assert_array_equal(list(spread.growing(masks)), list(map(spread, masks)))
+
+
+def test_runs_that_share_a_kernel_predict_as_runs_that_do_not():
+    images, rng = clustered_images(300, noise=3), np.random.default_rng(0)
+    labels, test = images.label_table(), images[240:]
+
+    def pick(own):
+        return images[labels.index.get_indexer(own.index)].with_labels(own.to_numpy())
+
+    sets = {run: labels.iloc[np.r_[:100, 100 + rng.permutation(140)[:30]]] for run in range(3)}
+    start, head = LEARNER.fit(images[:100]), closed_form_head(LEARNER.settings)
+    apart, _ = fit_stage(LEARNER, "refined", sets, pick, test, 0, start)
+    together = refit_together(head, "refined", sets, pick, test, start)
+    pd.testing.assert_frame_equal(together, apart, atol=1e-4)
+    assert apart.groupby("run").probability.sum().nunique() == 3
 
 
 def test_the_sparse_graph_agrees_with_the_exact_one():

@@ -5,6 +5,9 @@ from pathlib import Path
 from adapter import Job, run
 from learning import Catalogue, learner
 
+from deepreap.models.frozen import closed_form_head
+from deepreap.models.kernel_model import KernelModel
+from deepreap.reap.shared_fits import refit_together
 from deepreap.reap.stages import fit_stage, require_a_study
 from deepreap.reap.training_sets import read_sets
 
@@ -19,8 +22,13 @@ def main(job: Job) -> None:
         if job.wildcards.batch in ("all", str(n))
     }
     start = trainer.load(Path(given.start), test.targets) if given.get("start") else None
+    stage = job.wildcards.stage
+    if isinstance(start, KernelModel):
+        head = closed_form_head(job.settings)
+        job.write({"predictions": refit_together(head, stage, sets, images.pick, test, start)})
+        return
     predictions, predictor = fit_stage(
-        trainer, job.wildcards.stage, sets, images.pick, test, job.settings.seed, start
+        trainer, stage, sets, images.pick, test, job.settings.seed, start
     )
     job.write({"predictions": predictions})
     if job.output.get("model"):

@@ -1,6 +1,5 @@
 """The stages selected_N, and their random controls. No test label is read."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,30 +8,11 @@ import pandas as pd
 from deepreap.cohort.dataset import Dataset, require_enough
 from deepreap.labelling.selection import own_strategy, random_order, select_in_rounds
 from deepreap.models.head import KernelRidgeHead
-from deepreap.models.kernel_model import scores_together
-from deepreap.models.shared_kernel import SharedKernel
 from deepreap.pairwise import EXACT_ROWS, landmark_rows
-from deepreap.reap.stages import PREDICTION_COLUMNS
+from deepreap.reap.shared_fits import predict_from_each
 from deepreap.seeds import generator
 
 _MOST_RANDOM_CONTROLS = 5
-
-
-def predict_from_each(
-    kernel: SharedKernel, pool: Dataset, masks: Mapping[tuple[str, int], np.ndarray], test: Dataset
-) -> pd.DataFrame:
-    """For each stage and run, the predictions of a model that has only the labels in its mask."""
-    if not masks:
-        return pd.DataFrame(columns=PREDICTION_COLUMNS)
-    models = [
-        kernel.fit(np.where(mask[:, None], pool.labels, np.nan), pool.targets)
-        for mask in masks.values()
-    ]
-    found = zip(masks, models, scores_together(models, test.inputs), strict=True)
-    return pd.concat(
-        model.decisions.table(test.names, scores).assign(stage=stage, run=run)
-        for (stage, run), model, scores in found
-    )[PREDICTION_COLUMNS]
 
 
 class Selected(NamedTuple):
@@ -55,7 +35,9 @@ def selected_stages(
         for run in range(min(runs, _MOST_RANDOM_CONTROLS)):
             order = random_order(pool.eyes, generator(seed, "unchosen", run))
             drawn[f"random_{mask.sum()}", run] = np.argsort(order) < mask.sum()
-    predictions = predict_from_each(kernel, pool, chosen | drawn, test)
+    masks = (chosen | drawn).items()
+    known = {key: np.where(mask[:, None], pool.labels, np.nan) for key, mask in masks}
+    predictions = predict_from_each(kernel, known, test)
     members = [(*key, name) for key, mask in chosen.items() for name in pool.names[mask]]
     is_chosen = predictions.stage.isin([stage for stage, _ in chosen])
     return Selected(
