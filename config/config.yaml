@@ -41,7 +41,7 @@ runs: 20 # How often steps 2 and 3 are repeated, with new draws.
 outdir: results
 cache_dir: ~/.cache/deepreap
 weights_dir: null # Pretrained weights as DIR/BACKBONE/model.safetensors. null: Hugging Face.
-gpu: false # Train the finetune learner on a GPU, in the CUDA environment.
+gpu: false # Run the backbone and train on a GPU, in the CUDA environment.
 container: null # The image for `--sdm apptainer`. null: containers/cpu.sif, or gpu.sif with `gpu`.
 
 # ---- The image study ----
@@ -49,13 +49,14 @@ splits: null # [grouped], [random] or both. null: both for VietAI, grouped for o
 test_fraction: 0.2
 cross_validation_folds: 0 # Above 0, also cross-validate over all labelled images.
 preparation:
-  size: 224 # The side of the square, in pixels.
+  size: 224 # The side of the square, in pixels. A transformer rounds it down to whole patches.
   crop: true # Crop to the retina, where one is found.
   light_ground: true # Also crop one on a white or grey ground, and make that black.
 learner: frozen # Or finetune.
 frozen:
-  backbone: dinov2_small # One of dinov2_small, dinov2_base, inception_v3.
+  backbone: dinov2_small # One of dinov2_small, dinov2_base, inception_v3, or your own: see docs/backbones.md.
   mirror: true # Average over each image and its mirror image. false if a label tells left from right.
+  sixteen_bits: true # Run the backbone in 16 bits where the processor is built for that. It is faster.
   gamma: 0.5 # How fast the likeness of two images falls with their distance.
   penalty: 0.2 # A larger one gives a smoother fit.
 patch_head: # What the frozen learner adds for the model that is saved.

@@ -165,11 +165,9 @@ $defs:
     properties:
       backbone:
         default: dinov2_small
-        description: One of dinov2_small, dinov2_base, inception_v3.
-        enum:
-        - dinov2_small
-        - dinov2_base
-        - inception_v3
+        description: 'One of dinov2_small, dinov2_base, inception_v3, or your own:
+          see docs/backbones.md.'
+        minLength: 1
         title: Backbone
         type: string
       mirror:
@@ -177,6 +175,12 @@ $defs:
         description: Average over each image and its mirror image. false if a label
           tells left from right.
         title: Mirror
+        type: boolean
+      sixteen_bits:
+        default: true
+        description: Run the backbone in 16 bits where the processor is built for
+          that. It is faster.
+        title: Sixteen Bits
         type: boolean
       gamma:
         default: 0.5
@@ -334,7 +338,6 @@ $defs:
         anyOf:
         - maximum: 1036
           minimum: 84
-          multipleOf: 14
           type: integer
         - type: 'null'
         default: 448
@@ -360,10 +363,10 @@ $defs:
     properties:
       size:
         default: 224
-        description: The side of the square, in pixels.
+        description: The side of the square, in pixels. A transformer rounds it down
+          to whole patches.
         maximum: 1036
         minimum: 84
-        multipleOf: 14
         title: Size
         type: integer
       crop:
@@ -1119,7 +1122,7 @@ properties:
     title: Weights Dir
   gpu:
     default: false
-    description: Train the finetune learner on a GPU, in the CUDA environment.
+    description: Run the backbone and train on a GPU, in the CUDA environment.
     title: Gpu
     type: boolean
   container:
@@ -1175,6 +1178,7 @@ properties:
     default:
       backbone: dinov2_small
       mirror: true
+      sixteen_bits: true
       gamma: 0.5
       penalty: 0.2
   patch_head:

@@ -22,7 +22,7 @@ dependencies:
       - matplotlib==3.11.2
       - narwhals==2.31.0
       - numpy==2.4.6
-      - opencv-python-headless==5.1.0.95
+      - opencv-python-headless==5.0.0.93
       - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2

@@ -58,7 +58,7 @@ dependencies:
       - nvidia-nccl-cu12==2.32.7
       - nvidia-nvjitlink-cu12==12.9.86
       - nvidia-nvshmem-cu12==3.9.1
-      - opencv-python-headless==5.1.0.95
+      - opencv-python-headless==5.0.0.93
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
       - opt-einsum==3.4.0

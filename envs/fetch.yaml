@@ -37,7 +37,7 @@ dependencies:
       - narwhals==2.31.0
       - nbformat==5.11.1
       - numpy==2.4.6
-      - opencv-python-headless==5.1.0.95
+      - opencv-python-headless==5.0.0.93
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0

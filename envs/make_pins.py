@@ -27,16 +27,17 @@ _DISTRIBUTIONS = {
 _OWN = {"adapter", "embedding", "learning", "manuscript", "deepreap"}
 _ROOTS = (SOURCE, ENVS.parent / "scripts")
 # Modules that the rules of an environment can reach but never load.
-_NETWORKS = ("encoders/dinov2", "encoders/convolutional")
+_NETWORKS = ("encoders/transformer", "encoders/convolutional")
 _UNUSED = {"analysis": (*FINETUNE_MODULES, *_NETWORKS), "backbone": FINETUNE_MODULES}
 _NEVER_IMPORTED = {
-    "analysis": {"huggingface_hub", "keras", "openvino", "pooch"},
-    "backbone": {"keras_hub"},
+    "analysis": {"huggingface_hub", "keras", "openvino", "pooch", "tensorflow"},
+    "backbone": {"keras_hub", "tensorflow"},
 }
 # The rules that train, and those that score, take their environment from the learner.
 _CHOICES = {
     "TRAINING_ENV": ("analysis", "training"),
     "SCORING_ENV": ("backbone", "training"),
+    "BACKBONE_ENV": ("backbone", "training"),
     "KEEPING_ENV": ("backbone", "training"),
 }
 

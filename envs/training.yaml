@@ -47,7 +47,7 @@ dependencies:
       - namex==0.1.0
       - narwhals==2.31.0
       - numpy==2.4.6
-      - opencv-python-headless==5.1.0.95
+      - opencv-python-headless==5.0.0.93
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
       - opt-einsum==3.4.0

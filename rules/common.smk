@@ -14,22 +14,31 @@ sys.path[:0] = [str(ROOT / "src"), str(ROOT / "scripts")]
 if os.path.exists(sys.executable):
     sys.executable = shlex.quote(sys.executable)
 
+from deepreap.backbones import BACKBONES, own_folder
 from deepreap.cache import file_digest, fingerprint
 from deepreap.cohort import batch_folders
 from deepreap.cohort.store import Store
+from deepreap.encoders.parts import backbone_parts
 from deepreap.errors import MESSAGE_MARK, UserError
 from deepreap.io import listing
 from deepreap.models.learners import MANY_THREADS, plan_learner
 from deepreap.settings import DEMO, ReadingSettings, Settings
 from deepreap.settings.as_typed import as_typed
+from deepreap.settings.profiles import require_profile
 from deepreap.source_code import files_behind
+
+VIETAI_IMAGES = 3785
 
 try:
     DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
     SETTINGS = Settings().changed(DEFAULTS, as_typed(config, workflow.configfiles, sys.argv))
     SETTINGS = SETTINGS.changed({"cache_dir": os.path.abspath(SETTINGS.cache_dir)})
     SETTINGS.check_for_a_run()
-    IMAGE_STAMP = SETTINGS.images and listing.stamp_pictures(SETTINGS.images)
+    if workflow.is_main_process:
+        require_profile(sys.argv, Path(workflow.main_snakefile).parent)
+    IMAGE_STAMP, IMAGE_COUNT = None, VIETAI_IMAGES
+    if SETTINGS.images:
+        IMAGE_STAMP, IMAGE_COUNT = listing.survey_pictures(SETTINGS.images)
     LABELLING = Path(
         SETTINGS.labelling.folder
         or batch_folders.labelling_folder(SETTINGS.outdir, not workflow.output_settings.dryrun)
@@ -57,6 +66,7 @@ wildcard_constraints:
     split="grouped|random",
     batch=r"all|[\d.]+",
     fold=r"\d+",
+    part=r"\d+_of_\d+",
 
 
 def rests_on(script, *settings, also=()):

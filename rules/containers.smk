@@ -1,4 +1,4 @@
-IMAGE_FILE = ROOT / f"containers/{'gpu' if LEARNER.gpus else 'cpu'}.sif"
+IMAGE_FILE = ROOT / f"containers/{'gpu' if SETTINGS.gpu else 'cpu'}.sif"
 USES_CONTAINERS = DeploymentMethod.APPTAINER in workflow.deployment_settings.deployment_method
 CONTAINER = str(SETTINGS.container or IMAGE_FILE)
 # Snakemake refuses a space in this path, even when no container is used.
@@ -14,21 +14,38 @@ def tell_apptainer(name, value):
         os.environ[f"{tool}{name}"] = str(value)
 
 
+def kaggle_credentials():
+    """Where Kaggle's client would look on this machine, under the variables that tell it so."""
+    classic = Path("~/.kaggle").expanduser()
+    by_xdg = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "kaggle").expanduser()
+    places = {
+        "KAGGLE_CONFIG_DIR": [classic, by_xdg],
+        "KAGGLE_API_TOKEN": [classic / "access_token", classic / "access_token.txt"],
+    }
+    found = {}
+    for name, usual in places.items():
+        given = os.environ.get(name)
+        # A token may be the secret itself, which the container inherits, and not a file.
+        if existing := [path for path in ([given] if given else usual) if os.path.exists(path)]:
+            found[name] = os.path.abspath(existing[0])
+    return found
+
+
 def prepare_containers():
     """Bind all that jobs read or write. Snakemake binds only the working folder, as the home."""
-    kaggle = Path(os.environ.get("KAGGLE_CONFIG_DIR", "~/.kaggle")).expanduser()
-    token = os.environ.get("KAGGLE_API_TOKEN", str(kaggle / "access_token"))
     for folder in (SETTINGS.cache_dir, OUT, LABELLING):
         os.makedirs(folder, exist_ok=True)
-    given = [SETTINGS.images, SETTINGS.labels, SETTINGS.table, SETTINGS.weights_dir]
-    paths = [ROOT, SETTINGS.cache_dir, OUT, LABELLING, kaggle, token, *filter(None, given)]
+    # Without a folder that exists, Kaggle's client would try to make one, where it may not.
+    kaggle = {"KAGGLE_CONFIG_DIR": SETTINGS.cache_dir} | kaggle_credentials()
+    sheets = [each.sheet for each in SETTINGS.named_sheets()]
+    given = [SETTINGS.images, *sheets, SETTINGS.table, SETTINGS.weights_dir, OWN_BACKBONE]
+    paths = [ROOT, SETTINGS.cache_dir, OUT, LABELLING, *kaggle.values(), *filter(None, given)]
     binds = [os.path.abspath(path) for path in paths if os.path.exists(path)]
     binds += filter(None, os.environ.get("APPTAINER_BIND", "").split(","))
     tell_apptainer("_BIND", ",".join(dict.fromkeys(binds)))
-    tell_apptainer("ENV_KAGGLE_CONFIG_DIR", kaggle)
-    if os.path.exists(token):
-        tell_apptainer("ENV_KAGGLE_API_TOKEN", token)
-    if LEARNER.gpus:
+    for name, path in kaggle.items():
+        tell_apptainer(f"ENV_{name}", path)
+    if SETTINGS.gpu:
         tell_apptainer("_NV", "true")
 
 

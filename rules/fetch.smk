@@ -5,8 +5,11 @@ IMAGE_SOURCES = [
 ]
 OWN_TABLE = [] if SETTINGS.table in (None, DEMO) else [SETTINGS.table]
 DEMO_TABLE = {"demo": f"{TABLE}/work/breast_cancer_wisconsin.csv"} if SETTINGS.table == DEMO else {}
-WEIGHT_FILES = listing.files_under(str(SETTINGS.weights_dir), (".safetensors", ".h5"))
-WEIGHTS_STAMP = listing.stamp(Path(SETTINGS.weights_dir, name) for name in WEIGHT_FILES)
+WEIGHTS_STAMP = listing.stamp(
+    Path(folder, name)
+    for folder in filter(None, (SETTINGS.weights_dir, OWN_BACKBONE))
+    for name in listing.files_under(folder, (".safetensors", ".h5", ".onnx", "config.json"))
+)
 
 
 localrules:
@@ -60,8 +63,11 @@ rule fetch_weights:
     params:
         **rests_on("fetch/fetch_weights", "weights_dir", "cache_dir"),
         stamp=WEIGHTS_STAMP,
+        backbone=lambda wildcards: {"own": SETTINGS.frozen.backbone}.get(
+            wildcards.backbone, wildcards.backbone
+        ),
         is_optional=lambda wildcards: wildcards.backbone
-        not in (LEARNER.backbone, SETTINGS.frozen.backbone),
+        not in ("own", LEARNER.backbone, SETTINGS.frozen.backbone),
     script:
         "../scripts/fetch/fetch_weights.py"
 

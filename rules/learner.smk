@@ -11,12 +11,21 @@ TRAINING_NEEDS |= {"gpu": LEARNER.gpus} if LEARNER.gpus else {}
 ESTIMATE = [] if LEARNER.is_exact else ancient(f"{WORK}/time_estimate.txt")
 
 
+def record_of(backbone):
+    """A name that is not built in may be a path, and so is no part of a file's name."""
+    return f"{WORK}/weights/{backbone if backbone in BACKBONES else 'own'}.json"
+
+
 def weights_of(backbone):
-    return f"{WORK}/weights/{backbone}.json" if LEARNER.is_pretrained else []
+    return record_of(backbone) if LEARNER.is_pretrained else []
 
 
-WEIGHTS = weights_of(LEARNER.backbone)
-FROZEN_WEIGHTS = f"{WORK}/weights/{SETTINGS.frozen.backbone}.json"
+WEIGHTS, FROZEN_WEIGHTS = weights_of(LEARNER.backbone), record_of(SETTINGS.frozen.backbone)
+OWN_BACKBONE = own_folder(SETTINGS.frozen.backbone)
+BACKBONE_ENV = f"../envs/{'cuda' if LEARNER.backbone_gpus else 'backbone'}.yaml"
+BACKBONE_GPUS = {"gpu": LEARNER.backbone_gpus} if LEARNER.backbone_gpus else {}
+# A large backbone pass is split into jobs, so that a cluster can spread it.
+PARTS = backbone_parts(IMAGE_COUNT)
 
 
 def batches(items):
@@ -30,7 +39,9 @@ FIRST_RUN = batches([0])[0]
 # What the rules need that train or use the kind of model that is saved.
 KEEPING_ENV = f"../envs/{LEARNER.keeping_environment}.yaml"
 KEEPING_NEEDS = TRAINING_NEEDS | needs(LEARNER.keeping_memory_mb, 3 * LEARNER.minutes, 400)
+KEEPING_NEEDS |= BACKBONE_GPUS
 KEPT_SETTINGS = (*LEARNER.kept_settings, "preparation", "cache_dir", "seed")
-KEPT_INPUTS = f"{WORK}/fine_pass.txt" if LEARNER.keeps_better_model else INPUTS
+FINE_PASS = [f"{WORK}/fine_pass/{part}.txt" for part in PARTS]
+KEPT_INPUTS = FINE_PASS if LEARNER.keeps_better_model else INPUTS
 # Each such stage, and the stage whose training images it takes.
 KEPT_STAGES = {"full": "full"} | ({"refined_best": "refined"} if LEARNER.keeps_better_model else {})

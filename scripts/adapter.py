@@ -18,6 +18,7 @@ import numpy as np
 
 from deepreap.errors import MESSAGE_MARK, UserError
 from deepreap.io.files import write_json, write_table
+from deepreap.io.memory import peak_line
 from deepreap.progress import announce, output_to
 from deepreap.settings import Settings
 
@@ -50,6 +51,7 @@ def run(main: Callable[[Job], None]) -> None:
     with open(_SNAKEMAKE.log[0], "w", buffering=1, encoding="utf-8") as log, output_to(log):
         try:
             main(Job(_SNAKEMAKE))
+            log.write(f"\n{peak_line()}\n")
             return
         except UserError as error:
             announce(f"\n{MESSAGE_MARK}{error}\n")

@@ -54,7 +54,7 @@ class KeptCatalogue(Catalogue):
 
 def weights(job: Job) -> Weights | None:
     record = read_json(job.input.weights) if job.input.weights else None
-    return Weights(**record) if record else None
+    return Weights.named_in(record) if record else None
 
 
 def learner(job: Job, settings: Any = None) -> Learner:

@@ -16,11 +16,15 @@ from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.reading.drafting import read_draft
 from deepreap.cohort.synthetic import write_synthetic_study
 from deepreap.cohort.targets import Targets
+from deepreap.encoders.engines import on_processor
+from deepreap.encoders.runtime import Runner
 from deepreap.io.listing import Listing
 from deepreap.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "tests/tiny.yaml"
+# Two thirds of the width, rounded up to a multiple of 8, as in the reference.
+GATED_UNITS = 48
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -28,7 +32,7 @@ settings.load_profile("quick")
 
 
 # These import TensorFlow, so the quick tier does not even collect them.
-NEED_TENSORFLOW = ("test_backbones.py", "test_finetune.py", "test_network.py")
+NEED_TENSORFLOW = ("test_backbones.py", "test_finetune.py", "test_gpu.py", "test_network.py")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -73,7 +77,7 @@ def default_config(**changes):
     return Settings().changed(changes)
 
 
-def write_small_dinov2(folder, width=64):
+def write_small_dinov2(folder, width=64, is_gated=False):
     """Random weights in DINOv2's layout, so that the workflow's tests need no download."""
     rng = np.random.default_rng(0)
     shapes = {
@@ -85,6 +89,10 @@ def write_small_dinov2(folder, width=64):
         dense = [f"attention.attention.{part}" for part in ("query", "key", "value")]
         dense += ["attention.output.dense", "mlp.fc1", "mlp.fc2"]
         layers |= {f"{block}.{name}": (width, width) for name in dense}
+        if is_gated:
+            del layers[f"{block}.mlp.fc1"], layers[f"{block}.mlp.fc2"]
+            layers[f"{block}.mlp.weights_in"] = (2 * GATED_UNITS, width)
+            layers[f"{block}.mlp.weights_out"] = (width, GATED_UNITS)
         layers |= {f"{block}.norm{n}": (width,) for n in (1, 2)}
         shapes |= {f"{block}.layer_scale{n}.lambda1": (width,) for n in (1, 2)}
     for name, shape in layers.items():
@@ -92,6 +100,19 @@ def write_small_dinov2(folder, width=64):
     folder.mkdir(parents=True)
     tensors = {name: rng.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
     save_file(tensors, folder / "model.safetensors")
+    config = {
+        "model_type": "dinov2",
+        "hidden_size": width,
+        "num_hidden_layers": 12,
+        "patch_size": 14,
+    }
+    config |= {"num_attention_heads": 2, "layer_norm_eps": 1e-6, "image_size": 84, "mlp_ratio": 1}
+    (folder / "config.json").write_text(json.dumps(config | {"use_swiglu_ffn": is_gated}))
+
+
+def runner(weights, size, cache, mirror=False, sixteen_bits=False):
+    network = on_processor(weights, size, cache, 1, sixteen_bits)
+    return Runner(weights.record(), network, size, mirror)
 
 
 def clustered_images(count=240, labels=4, width=24, seed=0, noise=1.0):

@@ -6,6 +6,7 @@ import cv2
 import keras_hub
 import numpy as np
 import pytest
+from conftest import runner, write_small_dinov2
 from references import make_references as references
 
 import deepreap
@@ -16,7 +17,7 @@ from deepreap.encoders.convolutional import convolutional_backbone
 from deepreap.encoders.export import keras_backbone
 from deepreap.encoders.pooling import pool
 from deepreap.encoders.preparation import prepare
-from deepreap.encoders.runtime import CompiledBackbone, patches_to_run
+from deepreap.encoders.runtime import patches_to_run
 from deepreap.encoders.weights import find_weights
 from deepreap.io.files import read_json
 from deepreap.settings.images import Preparation
@@ -39,19 +40,21 @@ def test_compiled_dinov2_matches_keras_hub():
         str(Path(weights.file).parent), image_shape=(518, 518, 3), num_layers=8
     )
     tokens = np.asarray(reference({"images": (picture[None] - IMAGENET_MEAN) / IMAGENET_SPREAD}))[0]
-    last = CompiledBackbone(weights, 518, False, CACHE).maps(picture)[-1]
+    last = runner(weights, 518, CACHE).maps(picture)[-1]
     scale, shift = reference.layernorm.get_weights()
     np.testing.assert_allclose(
         np.vstack([last.class_token, last.values]) * scale + shift, tokens, 2e-4, 2e-3
     )
 
 
-@pytest.mark.parametrize(("name", "size"), references.DINOV2_CASES)
-def test_dinov2_matches_the_transformers_library_at_the_sizes_in_use(name, size):
-    maps = CompiledBackbone(find_weights(name, CACHE), size, False, CACHE).maps(
-        references.picture(size)
-    )
-    np.testing.assert_array_equal(maps[0].cells, references.patches_on_the_disc(size))
+@pytest.mark.parametrize(("name", "size"), references.TRANSFORMERS)
+def test_a_transformer_matches_the_transformers_library(name, size, tmp_path):
+    if name == references.GATED:
+        write_small_dinov2(tmp_path / name, is_gated=True)
+    weights = find_weights(str(tmp_path / name) if name == references.GATED else name, CACHE)
+    maps = runner(weights, size, CACHE).maps(references.picture(size))
+    on_the_disc = references.patches_on_the_disc(size, weights.record().patch)
+    np.testing.assert_array_equal(maps[0].cells, on_the_disc)
     found = [references.sample(np.vstack([each.class_token, each.values])) for each in maps]
     np.testing.assert_allclose(found, read_json(references.RECORDS)[f"{name} {size}"], atol=1e-3)
 
@@ -66,15 +69,24 @@ def test_inceptions_weights_give_what_they_give_in_timm():
 
 @pytest.mark.parametrize("mirror", [True, False])
 def test_left_and_right_look_alike_only_with_the_mirror_image(mirror):
-    backbone = CompiledBackbone(find_weights("dinov2_small", CACHE), 224, mirror, CACHE)
+    backbone = runner(find_weights("dinov2_small", CACHE), 224, CACHE, mirror)
     left, right = (pool(backbone.views(each)) for each in (RETINA, RETINA[:, ::-1].copy()))
     assert np.allclose(left, right, atol=1e-4) == mirror
 
 
-def test_compiled_inception_matches_keras():
-    weights = find_weights("inception_v3", CACHE)
-    expected = keras_backbone("inception_v3", weights.file, 224)(RETINA[None].astype(np.float32))
-    maps = CompiledBackbone(weights, 224, False, CACHE).maps(RETINA)
+def test_sixteen_bits_change_a_retinas_features_little():
+    weights = find_weights("dinov2_small", CACHE)
+    exact, near = (pool(runner(weights, 224, CACHE, False, b).views(RETINA)) for b in (False, True))
+    assert np.linalg.norm(exact - near) < 0.03 * np.linalg.norm(exact)
+
+
+def test_compiled_inception_matches_keras_at_its_own_size():
+    weights, picture = find_weights("inception_v3", CACHE), cv2.resize(RETINA, (299, 299))
+    network = keras_backbone(weights.record(), weights.file, 299)
+    expected, maps = (
+        network(picture[None].astype(np.float32)),
+        runner(weights, 299, CACHE).maps(picture),
+    )
     for found, reference in zip(maps, expected, strict=True):
         np.testing.assert_allclose(found.values.ravel(), np.ravel(reference), atol=2e-3)
 

@@ -47,19 +47,29 @@ def test_every_environment_is_exact_complete_and_agrees_with_the_one_list():
         }
 
 
-def test_the_command_that_snakemake_builds_for_apptainer(inputs, tmp_path):
+@pytest.mark.parametrize(
+    ("credentials", "variable"),
+    [
+        (".config/kaggle/kaggle.json", "KAGGLE_CONFIG_DIR={home}/.config/kaggle"),
+        (".kaggle/access_token.txt", "KAGGLE_API_TOKEN={home}/.kaggle/access_token.txt"),
+        # A token alone, in the environment: the client must still find a folder that exists.
+        (None, "KAGGLE_CONFIG_DIR={cache}"),
+    ],
+)
+def test_the_command_that_snakemake_builds_for_apptainer(inputs, tmp_path, credentials, variable):
     (tmp_path / "bin").mkdir()
-    (tmp_path / "kaggle").mkdir()
+    home = tmp_path / "home"
+    (home / (credentials or "nothing")).parent.mkdir(parents=True)
+    (home / (credentials or "nothing")).touch()
     mock = tmp_path / "bin/apptainer"
     mock.write_text(
         '#!/bin/sh\n[ "$1" = --version ] && echo "apptainer version 1.4.0" && exit\n'
         f'echo "$@" >{tmp_path}/called; env | grep ^APPTAINER >>{tmp_path}/called; exit 1\n'
     )
     mock.chmod(0o755)
-    environment = os.environ | {
-        "PATH": f"{mock.parent}:{os.environ['PATH']}",
-        "KAGGLE_CONFIG_DIR": str(tmp_path / "kaggle"),
-    }
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("KAGGLE", "XDG"))}
+    environment |= {"PATH": f"{mock.parent}:{os.environ['PATH']}", "HOME": str(home)}
+    environment |= {} if credentials else {"KAGGLE_API_TOKEN": "not-a-real-token"}
     arguments = [
         "--sdm",
         "apptainer",
@@ -74,9 +84,21 @@ def test_the_command_that_snakemake_builds_for_apptainer(inputs, tmp_path):
     assert re.search(rf"exec .*{ROOT}/containers/gpu.sif", called)
     assert "APPTAINER_NV=true" in called
     binds = re.search("APPTAINER_BIND=(.*)", called)[1].split(",")
-    assert set(
-        map(str, (ROOT, inputs.images, inputs.cache, inputs.weights, tmp_path / "kaggle"))
-    ) <= set(binds)
+    variable = variable.format(home=home, cache=inputs.cache)
+    assert f"APPTAINERENV_{variable}\n" in called
+    assert "not-a-real-token" not in called
+    needed = ROOT, inputs.images, inputs.cache, inputs.weights, variable.partition("=")[2]
+    assert set(map(str, needed)) <= set(binds)
+
+
+@pytest.mark.slow
+def test_a_profile_is_never_passed_over_outside_the_clone(tmp_path):
+    given = ["-n", "fetch", "--workflow-profile", "profiles/slurm"]
+    assert "There is no profile profiles/slurm" in snakemake(tmp_path, *given, check=False).stdout
+    by_command = finished([sys.executable, "-m", "deepreap", "run", *given], tmp_path).stdout
+    by_name = snakemake(tmp_path, *given[:-1], "slurm").stdout
+    for output in (by_command, by_name):
+        assert f"profile {ROOT}/profiles/slurm" in output
 
 
 @pytest.mark.slow

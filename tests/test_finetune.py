@@ -162,7 +162,7 @@ def test_an_epoch_holds_every_image_and_differs_from_the_next(squares):
 
 def test_a_job_that_asked_for_a_gpu_and_sees_none_stops(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    script = "from deepreap.models.devices import configure; configure(1, gpu=True)"
+    script = "from deepreap.encoders.devices import configure; configure(1, gpu=True)"
     assert (
         "UserError: This job asked for a GPU"
         in finished([sys.executable, "-c", script], check=False).stdout
@@ -170,7 +170,7 @@ def test_a_job_that_asked_for_a_gpu_and_sees_none_stops(monkeypatch):
 
 
 def test_no_two_jobs_hold_one_card(tmp_path):
-    script = "import sys, pathlib; from deepreap.models.devices import claim_card; "
+    script = "import sys, pathlib; from deepreap.encoders.devices import claim_card; "
     script += "print(claim_card(2, pathlib.Path(sys.argv[1])), flush=True); input()"
 
     def start():

@@ -13,8 +13,9 @@ from deepreap.cohort.targets import Finding, Targets
 from deepreap.encoders.patches import as_bytes, unusual_patches
 from deepreap.encoders.pooling import FeatureMap
 from deepreap.models.mixing import OutOfFold
+from deepreap.models.patch_gradients import Batch, gradients
 from deepreap.models.patch_head import PatchHead
-from deepreap.models.patch_training import Batch, fit_patch_head, gradients
+from deepreap.models.patch_training import fit_patch_head
 from deepreap.settings.images import PatchHeadSettings
 
 SHAPES = [(6, 4), (4,), (4, 2), (2,)]

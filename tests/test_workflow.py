@@ -241,7 +241,7 @@ def test_every_module_is_behind_some_rule_and_none_imports_snakemake():
     untracked = {path for path in library.rglob("*.py") if path not in tracked}
     # These serve only the commands, the grading page and Python.
     assert {path.stem for path in untracked if path.parent.name not in ("api", "app", "cli")} == {
-        *("__main__", "as_typed", "outputs"),
+        *("__main__", "as_typed", "profiles", "outputs"),
         *("adapting", "screening", "dealing", "export", "learning_curve"),
         *("assessment", "differences", "comparison", "evaluation", "publication"),
     }

@@ -1,10 +1,12 @@
-"""One record for each pretrained network. The settings take their choices from here."""
+"""One record for each built-in network. `encoders/own_backbones.py` makes those of other networks."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 # Of pixels from 0 to 255: the mean and the spread of each colour that a network expects.
 IMAGENET_MEAN, IMAGENET_SPREAD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
-_MIDDLE = (127.5, 127.5, 127.5)
+MIDDLE = (127.5, 127.5, 127.5)
+CONFIG, PREPROCESSING, ONNX = "config.json", "preprocessor_config.json", ".onnx"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class UrlSource:
 @dataclass(frozen=True)
 class Backbone:
     name: str
-    source: HubSource | UrlSource
+    # None for a network on the user's own disk.
+    source: HubSource | UrlSource | None
     mean: tuple[float, float, float]
     spread: tuple[float, float, float]
     # The side of a transformer's patches, in pixels. A convolutional network has none.
@@ -33,6 +36,17 @@ class Backbone:
     # A DINOv2 has 12 blocks. The last ones add nothing on retinas, and are never run.
     pooled_blocks: tuple[int, ...] = ()
     pooled_layers: tuple[str, ...] = ()
+    # More of a transformer. Registers are tokens that, like the class token, stand for no patch.
+    head_width: int = 64
+    registers: int = 0
+    norm_epsilon: float = 1e-6
+
+
+def own_folder(backbone: str) -> Path | None:
+    """The folder of a backbone that is named by its path."""
+    if backbone in BACKBONES or not (path := Path(backbone)).exists():
+        return None
+    return path if path.is_dir() else path.parent
 
 
 _RECORDS = (
@@ -55,8 +69,8 @@ _RECORDS = (
     Backbone(
         "inception_v3",
         HubSource("timm/inception_v3.tv_in1k", "393d84cc85c467d8fbc0dc81a65c04e87a32572c"),
-        _MIDDLE,
-        _MIDDLE,
+        MIDDLE,
+        MIDDLE,
         pooled_layers=("mixed0", "mixed2", "mixed3", "mixed5", "mixed7"),
     ),
     Backbone(
@@ -73,8 +87,8 @@ _RECORDS = (
             "resnet50v2_weights_tf_dim_ordering_tf_kernels_notop.h5",
             "fac2f116257151a9d068a22e544a4917",
         ),
-        _MIDDLE,
-        _MIDDLE,
+        MIDDLE,
+        MIDDLE,
     ),
 )
 BACKBONES = {backbone.name: backbone for backbone in _RECORDS}

@@ -1,19 +1,33 @@
 """Record what the backbones' own libraries give for one drawn picture.
 
 PyTorch is too large to be a dependency of the tests, so they compare with these records. Run this
-with the extra `runtimes` installed, from the clone's root:
+with the extra `runtimes` installed, from the clone's root. InceptionV3's record also needs timm.
 
-    PYTHONPATH=src python tests/references/make_references.py
+    PYTHONPATH=src:tests python tests/references/make_references.py [inception_v3]
 """
 
+import json
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from conftest import write_small_dinov2
 
 from deepreap.backbones import BACKBONES
 
 RECORDS = Path(__file__).with_name("backbones.json")
-DINOV2_CASES = [("dinov2_small", 224), ("dinov2_small", 112), ("dinov2_base", 224)]
+# A small one with random weights stands in for the largest DINOv2, whose units are gated.
+GATED = "gated"
+TRANSFORMERS = [
+    ("dinov2_small", 224),
+    ("dinov2_small", 112),
+    ("dinov2_base", 224),
+    ("facebook/dinov2-with-registers-small", 224),
+    ("google/vit-base-patch16-224", 224),
+    ("google/vit-base-patch16-224", 448),
+    (GATED, 112),
+]
 
 
 def picture(size):
@@ -24,8 +38,8 @@ def picture(size):
     return ((150 + 100 * np.dstack(waves)) * on_disc[..., None]).astype(np.uint8)
 
 
-def patches_on_the_disc(size):
-    middles = np.arange(7, size, 14) - size / 2
+def patches_on_the_disc(size, patch):
+    middles = np.arange(patch / 2, size, patch) - size / 2
     return np.flatnonzero(np.hypot(middles[:, None], middles) <= size / 2 - 2)
 
 
@@ -35,21 +49,34 @@ def sample(values):
     return flat[np.linspace(0, len(flat) - 1, 40).astype(int)].astype(float).round(4).tolist()
 
 
-def dinov2(name, size):
+def transformer(name, size):
     import torch
-    from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
-    from transformers import Dinov2Model
+    from huggingface_hub import hf_hub_download
+    from transformers import AutoModel
 
-    source = BACKBONES[name].source
-    model = Dinov2Model.from_pretrained(source.repository, revision=source.revision).eval()
-    pixels = (picture(size) / 255 - IMAGENET_DEFAULT_MEAN) / IMAGENET_DEFAULT_STD
-    tokens = model.embeddings(torch.tensor(pixels).float().permute(2, 0, 1)[None])
-    tokens, found = tokens[:, np.r_[0, patches_on_the_disc(size) + 1]], []
-    for depth, block in enumerate(model.encoder.layer, 1):
+    if name == GATED:
+        with TemporaryDirectory() as scratch:
+            write_small_dinov2(Path(scratch, GATED), is_gated=True)
+            model, repository = (
+                AutoModel.from_pretrained(Path(scratch, GATED)),
+                "facebook/dinov2-small",
+            )
+    else:
+        repository = BACKBONES[name].source.repository if name in BACKBONES else name
+        model = AutoModel.from_pretrained(repository)
+    scaling = json.loads(Path(hf_hub_download(repository, "preprocessor_config.json")).read_text())
+    pixels = (picture(size) / 255 - scaling["image_mean"]) / scaling["image_std"]
+    options = {"interpolate_pos_encoding": True} if model.config.model_type == "vit" else {}
+    tokens = model.embeddings(torch.tensor(pixels).float().permute(2, 0, 1)[None], **options)
+    fixed = 1 + getattr(model.config, "num_register_tokens", 0)
+    cells = patches_on_the_disc(size, model.config.patch_size)
+    tokens, found = tokens[:, np.r_[:fixed, cells + fixed]], []
+    blocks = model.layers if hasattr(model, "layers") else model.encoder.layer
+    for depth, block in enumerate(blocks, 1):
         tokens = block(tokens)
-        if depth in BACKBONES[name].pooled_blocks:
+        if depth in (BACKBONES[name].pooled_blocks if name in BACKBONES else (6, 8)):
             normed = torch.nn.functional.layer_norm(tokens, tokens.shape[-1:], eps=0)
-            found.append(sample(normed.detach().numpy()))
+            found.append(sample(normed[:, np.r_[0, fixed : len(normed[0])]].detach().numpy()))
     return found
 
 
@@ -69,8 +96,8 @@ def inception():
 
 
 if __name__ == "__main__":
-    records = {f"{name} {size}": dinov2(name, size) for name, size in DINOV2_CASES}
-    lines = [
-        f' "{key}": {values}' for key, values in (records | {"inception_v3": inception()}).items()
-    ]
+    records = json.loads(RECORDS.read_text())
+    records |= {f"{name} {size}": transformer(name, size) for name, size in TRANSFORMERS}
+    records |= {"inception_v3": inception()} if "inception_v3" in sys.argv else {}
+    lines = [f' "{key}": {values}' for key, values in records.items()]
     RECORDS.write_text("{\n" + ",\n".join(lines) + "\n}\n")

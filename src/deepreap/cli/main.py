@@ -12,6 +12,7 @@ from deepreap import __version__
 from deepreap.cli.options import checked_settings, given_settings, with_reading_options
 from deepreap.errors import UserError
 from deepreap.settings import DEFAULT_CACHE
+from deepreap.settings.profiles import with_packaged_profile
 
 app = typer.Typer(
     add_completion=False,
@@ -69,7 +70,8 @@ def run(
     preset: Annotated[Preset | None, typer.Option(help="A packaged config.")] = None,
 ) -> None:
     """Run the workflow in the current folder. All other arguments go to Snakemake."""
-    root, arguments = workflow_folder(), list(context.args)
+    root = workflow_folder()
+    arguments = with_packaged_profile(context.args, root)
     arguments = [
         part
         for each in arguments

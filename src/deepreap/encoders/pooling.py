@@ -8,7 +8,7 @@ from scipy import fft
 
 # The macula lies near the middle of most photographs. This is a share of the picture's side.
 _CENTRE_WIDTH = 0.2
-_COVARIANCE_BLOCKS = 4
+_COVARIANCE_BLOCKS, _WIDEST_BLOCK = 4, 64
 
 
 class FeatureMap(NamedTuple):
@@ -40,7 +40,9 @@ class Covariance:
     """
 
     def __init__(self, values: np.ndarray, depth: int, depths: int) -> None:
-        side = (values.shape[1] - 1) // depths // _COVARIANCE_BLOCKS
+        side = min((values.shape[1] - 1) // depths // _COVARIANCE_BLOCKS, _WIDEST_BLOCK)
+        # A single place has no covariance.
+        side *= len(values) > 1
         mixed = fft.dct(values - values.mean(0), norm="ortho")[:, 1 + depth :: depths]
         blocks = mixed.T[: _COVARIANCE_BLOCKS * side].reshape(_COVARIANCE_BLOCKS, side, len(values))
         # The root of a small eigenvalue would magnify float32's rounding.

@@ -1,15 +1,13 @@
-"""Run a frozen backbone, compiled for this processor, on one picture for each core."""
+"""Run a frozen backbone on one picture, and give its maps of features."""
 
-import threading
-from pathlib import Path
+from math import isqrt
 
 import cv2
 import numpy as np
 
-from deepreap.backbones import BACKBONES
-from deepreap.encoders.export import exported, import_openvino
+from deepreap.backbones import Backbone
+from deepreap.encoders.engines import Network
 from deepreap.encoders.pooling import FeatureMap, View
-from deepreap.encoders.weights import Weights
 from deepreap.io import framing
 
 
@@ -23,59 +21,38 @@ def patches_to_run(picture: np.ndarray, patch: int) -> np.ndarray:
     return np.flatnonzero(framing.in_disc(inner, middles, middles))
 
 
-class CompiledBackbone:
-    """Several threads may call it at once, up to `threads`.
+def _normalised(tokens: np.ndarray) -> np.ndarray:
+    """A few of a transformer's tokens grow very large, and would drown the rest."""
+    tokens = tokens - tokens.mean(1, keepdims=True)
+    tokens /= np.sqrt(np.einsum("tc,tc->t", tokens, tokens) / tokens.shape[1])[:, None]
+    return tokens
 
-    With `may_round`, it computes in 16 bits where the processor is built for that.
-    """
 
-    def __init__(
-        self,
-        weights: Weights,
-        size: int,
-        mirror: bool,
-        cache_dir: str | Path,
-        threads: int = 1,
-        may_round: bool = False,
-    ) -> None:
-        core = import_openvino().Core()
-        rounds = may_round and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        settings = {
-            "NUM_STREAMS": threads,
-            "INFERENCE_NUM_THREADS": threads,
-            "ENABLE_CPU_PINNING": False,
-            "INFERENCE_PRECISION_HINT": "bf16" if rounds else "f32",
-        }
-        self._compiled = core.compile_model(exported(weights, size, cache_dir), "CPU", settings)
-        self._patch = BACKBONES[weights.backbone].patch
-        self._mirror, self._local = mirror, threading.local()
+def _as_map(output: np.ndarray) -> FeatureMap:
+    """From a map with its channels last, a row of tokens that ends in the patches', or one vector."""
+    rows = output.reshape(-1, output.shape[-1])
+    rows = _normalised(rows) if output.ndim == 2 else rows
+    grid = isqrt(len(rows))
+    first = len(rows) - grid**2
+    return FeatureMap(rows[first:], np.arange(grid**2), grid, rows[: min(first, 1)].ravel())
+
+
+class Runner:
+    """Several threads may call it at once."""
+
+    def __init__(self, backbone: Backbone, network: Network, size: int, mirror: bool) -> None:
+        self._backbone, self._network, self._mirror = backbone, network, mirror
         # OpenVINO's bindings can deadlock when two threads are the first to hand them an array.
         self.maps(np.zeros((size, size, 3), np.uint8))
 
-    def _run(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        if not hasattr(self._local, "request"):
-            self._local.request = self._compiled.create_infer_request()
-        return [output[0] for output in self._local.request.infer(list(inputs)).values()]
-
     def maps(self, picture: np.ndarray) -> list[FeatureMap]:
-        pixels = picture[None].astype(np.float32)
-        if self._patch is None:
-            return [
-                FeatureMap(
-                    x.reshape(len(x) ** 2, -1),
-                    np.arange(len(x) ** 2),
-                    len(x),
-                    np.zeros(0, np.float32),
-                )
-                for x in self._run(pixels)
-            ]
-        cells, maps = patches_to_run(picture, self._patch), []
-        for tokens in self._run(pixels, np.r_[0, cells + 1][None].astype(np.int32)):
-            # A few tokens grow very large, and would drown the rest.
-            tokens -= tokens.mean(1, keepdims=True)
-            tokens /= np.sqrt(np.einsum("tc,tc->t", tokens, tokens) / tokens.shape[1])[:, None]
-            maps.append(FeatureMap(tokens[1:], cells, len(picture) // self._patch, tokens[0]))
-        return maps
+        patch, pixels = self._backbone.patch, picture[None].astype(np.float32)
+        if patch is None:
+            return [_as_map(output[0]) for output in self._network(pixels)]
+        cells, first = patches_to_run(picture, patch), 1 + self._backbone.registers
+        outputs = self._network(pixels, np.r_[:first, cells + first][None].astype(np.int32))
+        depths = (_normalised(output[0]) for output in outputs)
+        return [FeatureMap(each[first:], cells, len(picture) // patch, each[0]) for each in depths]
 
     def views(self, picture: np.ndarray) -> list[View]:
         """A left eye, mirrored, looks like a right eye. Both views' cells are the picture's own."""

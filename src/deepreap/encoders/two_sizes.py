@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from deepreap.backbones import BACKBONES
 from deepreap.encoders.encoder import Encoder
 from deepreap.encoders.frozen import FrozenEncoder
 from deepreap.encoders.patches import unusual_patches
@@ -21,19 +20,15 @@ class TwoSizeEncoder(Encoder):
     """Gives a record for each photograph, with two fields.
 
     `pooled` has the pooled features of both sizes. `patches` is a function that reads the fine
-    patches from the cache, since all of them would not fit in memory. Without a `fine_size`, or
+    patches from the cache, since all of them would not fit in memory. Without a fine size, or
     with a backbone that has no patches, there is only the coarse size, and `patches` is None.
     """
 
     def __init__(self, coarse: FrozenEncoder, fine_size: int | None) -> None:
         super().__init__(coarse.preparation, coarse.cache_dir, coarse.threads)
         self.coarse, self.fine = coarse, None
-        if fine_size and BACKBONES[coarse.weights.backbone].patch:
-            larger = coarse.preparation.model_copy(update={"size": fine_size})
-            # Its results are kept in 8 and 16 bits, so it need not compute in 32.
-            self.fine = FrozenEncoder(
-                coarse.weights, False, larger, self.cache_dir, self.threads, may_round=True
-            )
+        if fine_size and coarse.backbone.patch:
+            self.fine = coarse.at_size(fine_size, mirror=False)
             recipe = self.fine.features.key, behaviour("encoders/patches")
             self._patches = ArrayStore(self.cache_dir, "patches", *recipe)
 
@@ -50,11 +45,12 @@ class TwoSizeEncoder(Encoder):
         return self._fine_pass(photograph)[0] if cached is None else cached
 
     def encode(self, photograph: Photograph) -> np.ndarray:
-        pooled, patches = self.coarse.encode(photograph), None
-        if self.fine:
-            cached = self.fine.features.get(photograph.digest)
-            fine = self._fine_pass(photograph)[1] if cached is None else cached
-            pooled, patches = np.r_[pooled, fine], partial(self.patches, photograph)
+        with photograph.decoded_once():
+            pooled, patches = self.coarse.encode(photograph), None
+            if self.fine:
+                cached = self.fine.features.get(photograph.digest)
+                fine = self._fine_pass(photograph)[1] if cached is None else cached
+                pooled, patches = np.r_[pooled, fine], partial(self.patches, photograph)
         fields = [("pooled", np.float16, pooled.shape), ("patches", object)]
         return np.array((pooled, patches), fields)
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,12 +95,14 @@ def stamp(paths: Iterable[Path], *also: object) -> str:
     return hashlib.sha256(repr([facts, also]).encode()).hexdigest()[:16]
 
 
-def stamp_pictures(source: str | Path) -> str:
-    """Of a zip, or of a folder's pictures and the names of its other files."""
-    if not Path(source).is_dir():
-        return stamp([Path(source)])
-    folder, files, passed_over = list_pictures(Path(source))
-    return stamp([folder / file for file in files], passed_over)
+def survey_pictures(source: str | Path) -> tuple[str, int]:
+    """A stamp of a zip, or of a folder's pictures and its other files' names; and how many pictures."""
+    if Path(source).is_dir():
+        folder, files, passed_over = list_pictures(Path(source))
+        return stamp([folder / file for file in files], passed_over), len(files)
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
+        return stamp([Path(source)]), len(archive.namelist())
+    return stamp([Path(source)]), 0
 
 
 def has_vietai_sheet(source: str | Path) -> bool:

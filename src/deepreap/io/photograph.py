@@ -54,11 +54,12 @@ class Photograph:
     @contextmanager
     def decoded_once(self) -> Iterator[None]:
         """Within the block, the pixels are kept once they have been read."""
-        self._held = []
+        before = self._held
+        self._held = [] if before is None else before
         try:
             yield
         finally:
-            self._held = None
+            self._held = before
 
     def pixels(self) -> np.ndarray:
         """Upright, 8-bit RGB."""

@@ -24,6 +24,7 @@ from deepreap.models.expansion import Expansion
 from deepreap.models.frozen import FrozenLearner, repeats_among
 from deepreap.models.frozen_heat import frozen_cams
 from deepreap.models.mixing import OutOfFold
+from deepreap.models.patch_gradients import PROCESSOR, on_card
 from deepreap.models.patch_head import PatchHead
 from deepreap.models.patch_training import FOLDS, fit_patch_head
 from deepreap.progress import announce
@@ -99,6 +100,7 @@ class BlendLearner:
                 seed,
                 self.frozen.threads,
                 settings.cache_dir,
+                on_card() if settings.gpu else PROCESSOR,
             )
             left_out.append(of_patches)
         mix = judge.best_mix(*left_out)
@@ -145,11 +147,10 @@ class BlendLearner:
         return [cv2.GaussianBlur(each.reshape(side, side), (0, 0), _SMOOTHING) for each in maps]
 
     def method(self, predictor: BlendedModel) -> str:
-        settings = self.frozen.settings
-        sizes = f"{settings.preparation.size}"
-        sizes += f" and at {settings.patch_head.size}" if self.encoder.fine else ""
+        coarse, fine = self.encoder.coarse, self.encoder.fine
+        sizes = " and at ".join(str(each.preparation.size) for each in (coarse, fine) if each)
         said = (
-            f"A frozen {settings.frozen.backbone} sees each photograph at {sizes} pixels. A kernel "
+            f"A frozen {coarse.backbone.name} sees each photograph at {sizes} pixels. A kernel "
             "ridge head reads its pooled features, and is kept as a series that holds no image's features."
         )
         if predictor.patch_head:

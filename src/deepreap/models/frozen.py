@@ -54,7 +54,13 @@ class FrozenLearner:
             frozen.backbone, settings.cache_dir, settings.weights_dir
         )
         return FrozenEncoder(
-            weights, frozen.mirror, settings.preparation, settings.cache_dir, self.threads
+            weights,
+            frozen.mirror,
+            settings.preparation,
+            settings.cache_dir,
+            self.threads,
+            settings.gpu,
+            frozen.sixteen_bits,
         )
 
     def fit(
@@ -93,6 +99,6 @@ class FrozenLearner:
 
     def method(self, predictor: KernelModel) -> str:
         return (
-            f"It is a kernel ridge head on the pooled features of a frozen {self.settings.frozen.backbone}, "
-            f"which sees each photograph at {self.settings.preparation.size} pixels."
+            f"It is a kernel ridge head on the pooled features of a frozen {self.encoder.backbone.name}, "
+            f"which sees each photograph at {self.encoder.preparation.size} pixels."
         )

@@ -6,6 +6,7 @@ The Snakefile reads this, so it imports a learner only when one is made.
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from deepreap.encoders.devices import configure
 from deepreap.encoders.weights import Weights
 from deepreap.settings import Settings
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 # Snakemake lowers this to the cores that it was given.
 MANY_THREADS = 16
-FINETUNE_MODULES = ("models/finetune", "models/devices")
+FINETUNE_MODULES = ("models/finetune",)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class LearnerPlan:
     minutes: int
     # How much larger the images are than the input that lists them.
     input_expands: int = 1
+    # Of the steps' trainings, and of the frozen backbone's passes.
     gpus: int = 0
+    backbone_gpus: int = 0
 
 
 def plan_learner(settings: Settings) -> LearnerPlan:
@@ -67,8 +70,8 @@ def plan_learner(settings: Settings) -> LearnerPlan:
             training_environment="analysis",
             scoring_environment="backbone",
             keeps_better_model=True,
-            kept_settings=("learner", "frozen", "patch_head", "decisions"),
-            keeping_environment="backbone",
+            kept_settings=("learner", "frozen", "patch_head", "decisions", "gpu"),
+            keeping_environment="cuda" if settings.gpu else "backbone",
             # One for each of the patch head's folds.
             keeping_threads=5,
             keeping_memory_mb=4000,
@@ -76,6 +79,7 @@ def plan_learner(settings: Settings) -> LearnerPlan:
             threads=1,
             memory_mb=1500,
             minutes=20,
+            backbone_gpus=int(settings.gpu),
         )
     read = ("learner", "finetune", "decisions", "gpu", "cache_dir", "seed")
     environment, threads = ("cuda", 4) if settings.gpu else ("training", MANY_THREADS)
@@ -113,11 +117,13 @@ def make_learner(
         from deepreap.models.frozen import FrozenLearner
 
         return FrozenLearner(settings, weights, threads)
-    from deepreap.models.devices import configure
-
     configure(threads, settings.gpu, cards)
+    import keras
+
     from deepreap.models.finetune import FinetuneLearner
 
+    if settings.gpu:
+        keras.mixed_precision.set_global_policy("mixed_float16")
     return FinetuneLearner(settings, weights, threads)
 
 
@@ -129,5 +135,7 @@ def make_kept_learner(
         from deepreap.models.blend import BlendLearner
         from deepreap.models.frozen import FrozenLearner
 
+        if settings.gpu:
+            configure(threads, True, cards)
         return BlendLearner(FrozenLearner(settings, weights, threads))
     return make_learner(settings, weights, threads, cards)

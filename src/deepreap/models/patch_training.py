@@ -1,4 +1,4 @@
-"""Train patch heads, one for each fold, in plain NumPy."""
+"""Train patch heads, one for each fold."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,13 +8,14 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.splits import group_folds
 from deepreap.cohort.targets import bags_of
 from deepreap.encoders.patches import as_bytes
+from deepreap.models.patch_gradients import PATCHES_SHOWN, PROCESSOR, Batch, Device, gradients
 from deepreap.models.patch_head import PatchHead
 from deepreap.pairwise import landmark_rows
 from deepreap.progress import progress
@@ -31,7 +32,7 @@ _BATCH, _EPOCHS, _RATE = 32, (10, 40), 4e-3
 # few patches.
 _DECAYS = (5, 0, 1, 0)
 _FIRST_FILTER_LENGTH, _FIRST_BIAS = 0.5, -0.8
-_PATCHES_SHOWN, _UNITS_SHOWN = 0.6, 0.8
+_UNITS_SHOWN = 0.8
 
 
 class Whitening(NamedTuple):
@@ -72,39 +73,6 @@ def _on_disk(arrays: Iterator[np.ndarray], folder: str | Path) -> Iterator[list[
         yield np.split(np.asarray(mapped), ends[1:-1])
 
 
-class Batch(NamedTuple):
-    """`mixing[k]` turns the images' scores for output k into those that its `truth` speaks of."""
-
-    patches: Sequence[np.ndarray]
-    truth: np.ndarray
-    mixing: np.ndarray
-    # What each image's pooled units are multiplied by. Dropped ones have 0.
-    unit_weights: np.ndarray
-
-
-def gradients(head: PatchHead, batch: Batch, typical: np.ndarray) -> tuple[PatchHead, np.ndarray]:
-    """Of the mean cross-entropy, by each part of a head that reads pooled units less `typical`.
-
-    The batch's mean pooled units come with them.
-    """
-    hidden = [patches.astype(head.filters.dtype) @ head.filters for patches in batch.patches]
-    for each in hidden:
-        np.maximum(np.add(each, head.biases, out=each), 0, out=each)
-    totals = np.array([np.einsum("pu,pu->u", each, each) for each in hidden]) / _PATCHES_SHOWN
-    pooled = np.log1p(totals)
-    shown = (pooled - typical) * batch.unit_weights
-    scores = np.einsum("kij,jk->ik", batch.mixing, shown @ head.readout + head.offsets)
-    errors = np.nan_to_num(expit(scores) - batch.truth) / len(scores)
-    by_score = np.einsum("kij,ik->jk", batch.mixing, errors).astype(pooled.dtype)
-    by_hidden = by_score @ head.readout.T * batch.unit_weights * 2 / (1 + totals) / _PATCHES_SHOWN
-    by_filters, by_biases = np.zeros_like(head.filters), np.zeros_like(head.biases)
-    for patches, each, factors in zip(batch.patches, hidden, by_hidden, strict=True):
-        each *= factors
-        by_filters += patches.astype(each.dtype).T @ each
-        by_biases += each.sum(0)
-    return PatchHead(by_filters, by_biases, shown.T @ by_score, by_score.sum(0)), pooled.mean(0)
-
-
 def _batches(
     patches: Sequence[np.ndarray], images: Dataset, units: int, rng: np.random.Generator
 ) -> Iterator[Batch]:
@@ -120,7 +88,7 @@ def _batches(
         together = bags[rows, None] == bags[rows]
         means = together / together.sum(1, keepdims=True)
         yield Batch(
-            [patches[row][rng.random(len(patches[row])) < _PATCHES_SHOWN] for row in rows],
+            [patches[row][rng.random(len(patches[row])) < PATCHES_SHOWN] for row in rows],
             truth[rows],
             np.where(by_patient[:, None, None], means, np.eye(len(rows))),
             (rng.random((len(rows), units)) < _UNITS_SHOWN) / np.float32(_UNITS_SHOWN),
@@ -132,6 +100,7 @@ def train_head(
     images: Dataset,
     settings: PatchHeadSettings,
     rng: np.random.Generator,
+    device: Device = PROCESSOR,
 ) -> PatchHead:
     """AdamW (Loshchilov and Hutter, 2019) with a cosine decay, on whitened patches."""
     truth, units = images.targets.to_outputs(images.labels), settings.units
@@ -152,7 +121,7 @@ def train_head(
     typical = np.mean([np.log1p(head.responses(each).sum(0)) for each in patches[:_BATCH]], 0)
     batches = (batch for _ in range(epochs) for batch in _batches(patches, images, units, rng))
     for step, batch in enumerate(batches, 1):
-        slopes, pooled = gradients(head, batch, typical)
+        slopes, pooled = gradients(head, batch, typical, device)
         typical += 0.1 * (pooled - typical)
         rate = _RATE * (1 + float(np.cos(np.pi * step / (epochs * per_epoch)))) / 2
         for part, slope, mean, square, decay, size in zip(
@@ -172,6 +141,7 @@ def fit_patch_head(
     seed: int,
     threads: int,
     scratch: str | Path,
+    device: Device = PROCESSOR,
 ) -> tuple[PatchHead, np.ndarray]:
     """The mean of the folds' heads, and each image's scores from the head that never saw its patient.
 
@@ -187,7 +157,9 @@ def fit_patch_head(
 
             def train_without(fold: int) -> PatchHead:
                 rows, rng = np.flatnonzero(folds != fold), generator(seed, "patch head", fold)
-                head = train_head([patches[row] for row in rows], images[rows], settings, rng)
+                head = train_head(
+                    [patches[row] for row in rows], images[rows], settings, rng, device
+                )
                 for row in np.flatnonzero(folds == fold):
                     left_out[row] = head.score(patches[row])
                 return head

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from deepreap.backbones import PREPROCESSING
 from deepreap.cache import file_digest, fingerprint
 from deepreap.cohort.targets import Targets
 from deepreap.errors import UserError
@@ -60,6 +61,7 @@ def settings_of(folder: Path) -> dict[str, Any]:
         settings = {"learner": description["learner"], "preparation": preparation}
         if backbone := description.get("backbone"):
             settings["frozen"] = {"backbone": backbone["name"], "mirror": backbone["mirror"]}
+            settings["frozen"]["sixteen_bits"] = backbone.get("sixteen_bits", False)
             settings["patch_head"] = {"size": description.get("fine_size")}
     return settings
 
@@ -71,6 +73,11 @@ def load_trained(folder: Path, learner: Learner) -> Trained:
             raise UserError(
                 f"The model was trained on other weights of {found['name']} than those at hand. "
                 "Name the folder that holds them in `--weights-dir`."
+            )
+        if found and description["backbone"].get("colours") not in (None, found["colours"]):
+            raise UserError(
+                f"{found['name']} scaled its pixels otherwise when the model was trained. Put the "
+                f"{PREPROCESSING} that it had then beside its weights."
             )
         # A model that names no targets has findings only.
         records = description.get("targets")

@@ -53,7 +53,7 @@ def image_section(
         "counts": counts,
         "splits": by_split,
         "comparison": comparison,
-        "backbone": plan.backbone,
+        "backbone": results.record("weights")["backbone"] if plan.is_pretrained else plan.backbone,
         "weights_sha256": results.record("weights")["sha256"]
         if plan.is_pretrained
         else "random weights",

@@ -10,6 +10,8 @@ import pandas as pd
 import yaml
 
 from deepreap import __version__
+from deepreap.backbones import own_folder
+from deepreap.io.memory import logged_peak_mb
 from deepreap.settings import PLACES
 
 _PRIVATE = (*PLACES, "patient_pattern")
@@ -31,6 +33,8 @@ _PACKAGES = (
 
 def shareable_config(config: Mapping[str, Any]) -> str:
     shown = dict(config) | {key: "(withheld)" for key in _PRIVATE if config[key] is not None}
+    if own_folder(config["frozen"]["backbone"]):
+        shown["frozen"] = config["frozen"] | {"backbone": "(withheld)"}
     shown["labelling"] = {
         key: value for key, value in config["labelling"].items() if key != "folder"
     }
@@ -45,13 +49,12 @@ def versions() -> pd.DataFrame:
 
 
 def run_times(folder: Path) -> pd.DataFrame:
-    """From Snakemake's benchmark files, which hold each job's latest run."""
+    """From Snakemake's benchmark files, which hold each job's latest run, and from the jobs' logs."""
     rows = []
     for path in sorted(folder.rglob("*.tsv")):
-        timing = pd.read_csv(path, sep="\t", na_values="-").iloc[0]
-        rows.append(
-            (path.relative_to(folder).parts[0].removesuffix(".tsv"), timing.s, timing.max_rss)
-        )
+        job, seconds = path.relative_to(folder), pd.read_csv(path, sep="\t").s[0]
+        peak = logged_peak_mb(folder.parent / "logs" / job.with_suffix(".log"))
+        rows.append((job.parts[0].removesuffix(".tsv"), seconds, peak))
     jobs = pd.DataFrame(rows, columns=["step", "seconds", "memory"]).groupby("step")
     table = jobs.agg(
         jobs=("seconds", "size"), seconds=("seconds", "sum"), peak_memory_mb=("memory", "max")

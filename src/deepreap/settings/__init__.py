@@ -64,7 +64,7 @@ class Settings(ReadingSettings):
     weights_dir: FilePath | None = setting(
         None, "Pretrained weights as DIR/BACKBONE/model.safetensors. null: Hugging Face."
     )
-    gpu: bool = setting(False, "Train the finetune learner on a GPU, in the CUDA environment.")
+    gpu: bool = setting(False, "Run the backbone and train on a GPU, in the CUDA environment.")
     container: str | None = setting(
         None, "The image for `--sdm apptainer`. null: containers/cpu.sif, or gpu.sif with `gpu`."
     )

@@ -1,13 +1,15 @@
 """The sections of settings for the image study."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from deepreap.backbones import CAN_BE_FINETUNED, CAN_BE_FROZEN
+from deepreap.backbones import BACKBONES, CAN_BE_FINETUNED, CAN_BE_FROZEN
 from deepreap.settings.section import (
     Chance,
     Count,
+    FilePath,
     Natural,
     Positive,
     Section,
@@ -17,12 +19,26 @@ from deepreap.settings.section import (
     setting,
 )
 
-FrozenBackbone = Literal[CAN_BE_FROZEN]  # type: ignore[valid-type]
 FinetunedBackbone = Literal[CAN_BE_FINETUNED]  # type: ignore[valid-type]
 
 
+def _can_be_frozen(backbone: str) -> str:
+    is_own = any(mark in backbone for mark in "/@") or Path(backbone).exists()
+    if backbone not in CAN_BE_FROZEN and (backbone in BACKBONES or not is_own):
+        raise ValueError(
+            f"it should be one of {CAN_BE_FROZEN}, OWNER/NAME on Hugging Face, or a folder "
+            "or an ONNX file that exists"
+        )
+    return backbone
+
+
 class Preparation(Section):
-    size: int = setting(224, "The side of the square, in pixels.", ge=84, le=1036, multiple_of=14)
+    size: int = setting(
+        224,
+        "The side of the square, in pixels. A transformer rounds it down to whole patches.",
+        ge=84,
+        le=1036,
+    )
     crop: bool = setting(True, "Crop to the retina, where one is found.")
     light_ground: bool = setting(
         True, "Also crop one on a white or grey ground, and make that black."
@@ -30,17 +46,22 @@ class Preparation(Section):
 
 
 class Frozen(Section):
-    backbone: FrozenBackbone = setting("dinov2_small", f"One of {', '.join(CAN_BE_FROZEN)}.")
+    backbone: Annotated[FilePath, AfterValidator(_can_be_frozen)] = setting(
+        "dinov2_small", f"One of {', '.join(CAN_BE_FROZEN)}, or your own: see docs/backbones.md."
+    )
     mirror: bool = setting(
         True,
         "Average over each image and its mirror image. false if a label tells left from right.",
+    )
+    sixteen_bits: bool = setting(
+        True, "Run the backbone in 16 bits where the processor is built for that. It is faster."
     )
     gamma: Positive = setting(0.5, "How fast the likeness of two images falls with their distance.")
     penalty: float = setting(0.2, "A larger one gives a smoother fit.", ge=0.001)
 
 
 class PatchHeadSettings(Section):
-    size: Annotated[int, Field(ge=84, le=1036, multiple_of=14)] | None = setting(
+    size: Annotated[int, Field(ge=84, le=1036)] | None = setting(
         448, "The side of the fine picture, in pixels. null: no fine pass, and no patch head."
     )
     units: Count = setting(32, "How many kinds of patch each fold's head can learn to look for.")

@@ -38,13 +38,10 @@ def configure(threads: int, gpu: bool, cards: int = 0) -> None:
         )[:cards]
         folder = Path(tempfile.gettempdir(), f"deepreap-{os.getuid()}")
         os.environ["CUDA_VISIBLE_DEVICES"] = visible[claim_card(len(visible), folder)]
-    import keras
     import tensorflow as tf
 
-    if gpu:
-        if not tf.config.list_physical_devices("GPU"):
-            raise UserError(
-                "This job asked for a GPU, and TensorFlow sees none. Check `nvidia-smi` on this "
-                "machine and that the CUDA environment is in use, or set `gpu=false` to train on the CPU."
-            )
-        keras.mixed_precision.set_global_policy("mixed_float16")
+    if gpu and not tf.config.list_physical_devices("GPU"):
+        raise UserError(
+            "This job asked for a GPU, and TensorFlow sees none. Check `nvidia-smi` on this "
+            "machine and that the CUDA environment is in use, or set `gpu=false` to work on the CPU."
+        )
