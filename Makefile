@@ -30,6 +30,7 @@ lint: setup
 	$(BIN)/snakemake --lint
 
 bench: setup
+	$(BIN)/pip install --quiet --editable ".[runtimes]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 config: setup

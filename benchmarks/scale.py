@@ -1,6 +1,6 @@
 """Time the steps after the backbone on a finished study's features, copied and jittered.
 
-Run `python -m benchmarks.scale OUTDIR NEW_OUTDIR COPIES`, once with 1 copy and once with 10. The
+Run `python -m benchmarks.scale STUDY.yaml OUTDIR NEW_OUTDIR COPIES`, with 1 copy and with 10. The
 saved model reads its inputs from the cache, so its copies are not jittered.
 """
 
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from deepreap.cohort.cohort import Cohort, load_cohort, write_cohort
+from deepreap.io.memory import logged_peak_mb
 
 RULES = """split_images sweep_fractions summarise_sweep draw_initial_set fit_from_scratch fit_kept
 represent_images spread_labels draw_additions fit_with_additions select_images gather_stages
@@ -39,9 +40,8 @@ def _copied(cohort: Cohort, copies: int, rows: int) -> Cohort:
 
 
 def enlarge(source: Path, target: Path, copies: int) -> None:
-    for folder in ("work/checked", "work/weights"):
+    for folder in ("work/checked", "work/weights", "work/fine_pass"):
         shutil.copytree(source / folder, target / folder)
-    shutil.copy(source / "work/fine_pass.txt", target / "work")
     features = np.load(source / "work/features.npy")
     cohort = _copied(load_cohort(source / "work/cohort.json"), copies, len(features))
     write_cohort(cohort, target / "work/cohort.json")
@@ -53,18 +53,27 @@ def enlarge(source: Path, target: Path, copies: int) -> None:
     np.save(target / "work/features.npy", np.vstack(copied))
 
 
-def main(source: str, outdir: str, copies: str) -> None:
+def main(study: str, source: str, outdir: str, copies: str) -> None:
     enlarge(Path(source, "images"), Path(outdir, "images"), int(copies))
     command = [sys.executable, "-m", "snakemake", *(f"{outdir}/images/{name}" for name in TARGETS)]
     subprocess.run(
-        [*command, "--config", f"outdir={outdir}", "--allowed-rules", *RULES], check=True
+        [
+            *command,
+            "--configfile",
+            study,
+            "--config",
+            f"outdir={outdir}",
+            "--allowed-rules",
+            *RULES,
+        ],
+        check=True,
     )
     timings = pd.concat(
         pd.read_csv(path, sep="\t") for path in Path(outdir, "timings").rglob("*.tsv")
     )
     print(
         f"{timings.s.sum():.0f} job seconds, {timings.cpu_time.sum():.0f} CPU seconds, "
-        f"and a peak of {timings.max_rss.max():.0f} MB."
+        f"and a peak of {max(map(logged_peak_mb, Path(outdir, 'logs').rglob('*.log'))):.0f} MB."
     )
 
 

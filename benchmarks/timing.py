@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import importlib
+import multiprocessing
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,8 @@ class Inputs(NamedTuple):
     table: Path | None
     cache_dir: Path
     cores: int
+    study: Path | None = None
+    keep: Path | None = None
 
 
 class Row(NamedTuple):
@@ -31,4 +34,8 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 
 def run_one(name: str, inputs: Inputs) -> list[Row]:
-    return importlib.import_module(f"benchmarks.{name}").measure(inputs)
+    rows = importlib.import_module(f"benchmarks.{name}").measure(inputs)
+    # This process would otherwise wait minutes for a peer's idle workers.
+    for worker in multiprocessing.active_children():
+        worker.kill()
+    return rows
