@@ -9,6 +9,11 @@ from deepreap.io.arrays import DAMAGE
 from deepreap.seeds import generator
 
 
+def never_alone(pictures: np.ndarray) -> np.ndarray:
+    """As floats, and a single picture twice. On some processors oneDNN takes a minute over one."""
+    return pictures.repeat(2 if len(pictures) == 1 else 1, 0).astype(np.float32)
+
+
 def load_picture(path: str) -> np.ndarray:
     try:
         return np.load(path)

@@ -21,7 +21,7 @@ from deepreap.encoders.weights import Weights, find_weights
 from deepreap.io.arrays import DAMAGE, read_arrays
 from deepreap.io.photograph import Photograph
 from deepreap.metrics import scores as f_scores
-from deepreap.models.batches import Batches, load_picture
+from deepreap.models.batches import Batches, load_picture, never_alone
 from deepreap.models.decisions import Decisions, fit_decisions
 from deepreap.models.finetuned_heat import finetuned_cams
 from deepreap.progress import announce
@@ -58,7 +58,7 @@ def _run(network: keras.Model, inputs: np.ndarray) -> np.ndarray:
     for start in range(0, len(inputs), 16):
         part = inputs[start : start + 16]
         pictures = part if part.ndim > 1 else np.stack([load_picture(path) for path in part])
-        parts.append(network.predict_on_batch(pictures.astype(np.float32)))
+        parts.append(network.predict_on_batch(never_alone(pictures))[: len(pictures)])
     return np.vstack(parts)
 
 

@@ -6,6 +6,8 @@ import keras
 import numpy as np
 from tf_explain.core.grad_cam import GradCAM
 
+from deepreap.models.batches import never_alone
+
 
 def finetuned_cams(
     network: keras.Model, layer: str, picture: np.ndarray, outputs: Sequence[int]
@@ -13,9 +15,9 @@ def finetuned_cams(
     cams = []
     for output in outputs:
         maps, gradients = GradCAM.get_gradients_and_filters(
-            network, picture[None], layer, output, False
+            network, never_alone(picture[None]), layer, output, False
         )
-        (cam,) = GradCAM.generate_ponderated_output(maps, gradients)
+        cam, _ = GradCAM.generate_ponderated_output(maps, gradients)
         # tf-explain leaves the ReLU out, and would show evidence against a label as heat.
         cams.append(np.maximum(cam.numpy().astype(np.float32), 0))
     return cams
