@@ -55,6 +55,16 @@ def _loaded_by(
                     yield _module_file(path), not name.startswith("__")
 
 
+@cache
+def _imports_of(
+    file: Path, with_deferred: bool, roots: tuple[Path, ...]
+) -> list[tuple[Path, bool]]:
+    """Some forty rules ask this of the same files each time that the workflow starts."""
+    statements = import_statements(file, with_deferred)
+    loaded = (each for statement in statements for each in _loaded_by(statement, file, roots))
+    return [(path, deferred) for path, deferred in dict.fromkeys(loaded) if path]
+
+
 def files_behind(
     script: Path, roots: Sequence[Path] = (SOURCE,), unused: Collection[str] = ()
 ) -> dict[Path, bool]:
@@ -63,7 +73,7 @@ def files_behind(
     Each file comes with whether its deferred names are in use. `unused` names modules, such as
     "models/finetune", that are never loaded under the settings at hand.
     """
-    skipped = {None, *(SOURCE / "deepreap" / f"{name}.py" for name in unused)}
+    skipped = {SOURCE / "deepreap" / f"{name}.py" for name in unused}
     found: dict[Path, bool] = {}
     waiting = [(script, True)]
     while waiting:
@@ -71,11 +81,8 @@ def files_behind(
         if file in found and found[file] >= with_deferred:
             continue
         found[file] = with_deferred
-        for statement in import_statements(file, with_deferred):
-            loaded = _loaded_by(statement, file, roots)
-            waiting += [
-                (path, deferred) for path, deferred in loaded if path and path not in skipped
-            ]
+        imported = _imports_of(file, with_deferred, tuple(roots))
+        waiting += [(path, deferred) for path, deferred in imported if path not in skipped]
     return dict(sorted(found.items()))
 
 
