@@ -189,9 +189,9 @@ def test_what_saved_models_rest_on_is_unchanged(study, inputs):
     rows, columns = np.mgrid[:150, :200]
     on_disc = np.hypot(rows - 70, columns - 110) < 60
     pixels = np.dstack([rows + 90, columns, rows * columns % 97]) * on_disc[..., None]
-    saved = Classifier.load(
-        study.images / "model", cache_dir=inputs.cache, weights_dir=inputs.weights
-    )
+    options = {"cache_dir": inputs.cache, "weights_dir": inputs.weights}
+    # In 32 bits, every processor gives these values.
+    saved = Classifier.load(study.images / "model", frozen={"sixteen_bits": False}, **options)
     features = saved.learner.encoder.coarse.encode(Photograph("drawn", pixels.astype(np.uint8)))
     np.testing.assert_allclose(
         features[5::53],
