@@ -24,7 +24,7 @@ include: "rules/report.smk"
 
 
 onstart:
-    from deepreap.cache import keep_to_owner, make_private
+    from deepreap.cache import keep_to_owner
 
     make_private(Path(SETTINGS.cache_dir))
     # These hold photographs, and what was derived from them.

@@ -15,7 +15,7 @@ if os.path.exists(sys.executable):
     sys.executable = shlex.quote(sys.executable)
 
 from deepreap.backbones import BACKBONES, own_folder
-from deepreap.cache import file_digest, fingerprint
+from deepreap.cache import file_digest, fingerprint, make_private
 from deepreap.cohort import batch_folders
 from deepreap.cohort.store import Store
 from deepreap.encoders.parts import backbone_parts

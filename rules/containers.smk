@@ -33,8 +33,9 @@ def kaggle_credentials():
 
 def prepare_containers():
     """Bind all that jobs read or write. Snakemake binds only the working folder, as the home."""
-    for folder in (SETTINGS.cache_dir, OUT, LABELLING):
-        os.makedirs(folder, exist_ok=True)
+    os.makedirs(OUT, exist_ok=True)
+    for folder in (SETTINGS.cache_dir, LABELLING):
+        make_private(Path(folder))
     # Without a folder that exists, Kaggle's client would try to make one, where it may not.
     kaggle = {"KAGGLE_CONFIG_DIR": SETTINGS.cache_dir} | kaggle_credentials()
     sheets = [each.sheet for each in SETTINGS.named_sheets()]

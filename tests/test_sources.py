@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 import requests
 import urllib3
+from conftest import default_config
 
+from deepreap.cohort.sources import find_images
 from deepreap.encoders.weights import find_weights
 from deepreap.errors import UserError
 from deepreap.io import archives, debrecen, listing
@@ -136,6 +138,15 @@ def test_a_zips_names_in_utf8_without_its_flag(tmp_path):
         zipped({stand_in: "1"}).replace(stand_in.encode(), name.encode())
     )
     assert archives.image_files(tmp_path / "a.zip", tmp_path / "cache").files == [name]
+
+
+@pytest.mark.parametrize("source", ["a.zip", "photographs"])
+def test_reading_images_makes_a_cache_that_only_its_owner_can_open(tmp_path, source):
+    (tmp_path / "a.zip").write_bytes(zipped({"a.jpg": "x"}))
+    zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "photographs")
+    find_images(default_config(images=tmp_path / source, cache_dir=tmp_path / "by a study"))
+    archives.unpack(tmp_path / "a.zip", tmp_path / "by a model")
+    assert [path.stat().st_mode & 0o077 for path in tmp_path.glob("by a *")] == [0, 0]
 
 
 def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):

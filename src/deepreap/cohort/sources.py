@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from deepreap.cache import make_private
 from deepreap.cohort.synthetic import synthetic_study
 from deepreap.io.archives import image_files
 from deepreap.io.listing import Listing, mark_as_output
@@ -10,6 +11,7 @@ from deepreap.settings import DEMO, Settings
 
 def find_images(settings: Settings) -> Listing:
     cache = Path(settings.cache_dir)
+    make_private(cache)
     mark_as_output(cache)
     if settings.images == DEMO:
         source = synthetic_study(cache, settings.demo_eyes)

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from deepreap.cache import atomic, file_digest, fingerprint
+from deepreap.cache import atomic, file_digest, fingerprint, make_private
 from deepreap.errors import UserError
 from deepreap.io.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_RATIO, MAX_IMAGES
 from deepreap.io.listing import Listing, list_pictures
@@ -35,7 +35,7 @@ def _check(archive: zipfile.ZipFile, path: Path, cache_dir: Path) -> None:
 
 
 def unpack(path: Path, cache_dir: Path) -> Path:
-    cache_dir.mkdir(parents=True, exist_ok=True)
+    make_private(cache_dir)
     folder = cache_dir / "unpacked" / fingerprint(file_digest(path), behaviour("io/archives"))
     if folder.is_dir():
         return folder
