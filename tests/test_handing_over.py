@@ -155,7 +155,9 @@ def test_the_command_writes_a_model_that_predicts_and_can_be_adapted_again(
     before, after = (model.score(paths).predictions for model in (old, new))
     is_moved = (before.probability - after.probability).abs() > 1e-5
     assert set(after.label[is_moved]) == {"exudates"}
-    assert new.explain(paths[0], "exudates")[0].heat.max() == 1
+    heats = [[model.explain(path, "exudates")[0].heat for path in paths] for model in (old, new)]
+    np.testing.assert_array_equal(*heats)
+    assert np.max(heats) == 1
 
     cohort = deepreap.read_cohort(inputs.images, tmp_path / "few.csv", cache_dir=inputs.cache)
     twice = deepreap.adapt(new, cohort, {"exudates": "hard"}).model

@@ -134,16 +134,28 @@ class BlendLearner:
     def heat(
         self, predictor: BlendedModel, photograph: Photograph, outputs: Sequence[int]
     ) -> list[np.ndarray]:
-        """The patch head's evidence for each output, or without one the closed-form head's."""
-        coarse, fine = self.encoder.coarse, self.encoder.fine
-        if not (fine and predictor.patch_head):
+        """The patch head's evidence for each output, or the closed-form head's if it decides alone."""
+        maps, head = {}, predictor.patch_head
+        if head and (of_patches := [each for each in outputs if head.readout[:, each].any()]):
+            maps |= dict(
+                zip(of_patches, self._patch_heat(head, photograph, of_patches), strict=True)
+            )
+        if others := [each for each in outputs if each not in maps]:
             # The coarse features come first, and only those are read.
-            directions = predictor.closed_form.directions[list(outputs)]
-            return frozen_cams(directions, coarse.views(coarse.picture(photograph)))
+            coarse, directions = self.encoder.coarse, predictor.closed_form.directions[others]
+            cams = frozen_cams(directions, coarse.views(coarse.picture(photograph)))
+            maps |= dict(zip(others, cams, strict=True))
+        return [maps[each] for each in outputs]
+
+    def _patch_heat(
+        self, head: PatchHead, photograph: Photograph, outputs: list[int]
+    ) -> list[np.ndarray]:
+        fine = self.encoder.fine
+        assert fine
         (view,) = fine.views(fine.picture(photograph))
         (patches, cells), side = unusual_patches(view), view[0].grid
         maps = np.zeros((len(outputs), side**2), np.float32)
-        maps[:, cells] = predictor.patch_head.evidence(patches).T[list(outputs)].clip(0)
+        maps[:, cells] = head.evidence(patches).T[outputs].clip(0)
         return [cv2.GaussianBlur(each.reshape(side, side), (0, 0), _SMOOTHING) for each in maps]
 
     def method(self, predictor: BlendedModel) -> str:
