@@ -64,7 +64,9 @@ def test_a_killed_run_on_one_core_ends_as_a_whole_run_on_two(study, inputs, tmp_
     kept = features()
     assert len(kept) < 105
     kill_when(tmp_path, arguments, lambda: any(logs.glob("fit_from_scratch/*.log")))
-    assert int(re.search(r"\d+", (logs / "embed_images.log").read_text())[0]) == 105 - len(kept)
+    # The competition is large enough for a backbone pass in parts.
+    new = [int(re.search(r"\d+", log.read_text())[0]) for log in logs.glob("embed_part/*.log")]
+    assert (len(new), sum(new)) == (2, 105 - len(kept))
     search = [*arguments, "--forcerun", "table_fold"]
     shutil.rmtree(logs / "table_fold", ignore_errors=True)
     kill_when(tmp_path, search, lambda: any(logs.glob("table_fold/*.log")))
