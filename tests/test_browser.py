@@ -239,6 +239,9 @@ def test_two_graders_at_once_and_an_adjudication_on_a_tablet(clinic):
     second.page.get_by_role("link", name="Grade", exact=True).tap()
     expect(second.page.locator("#grading-screen")).to_be_visible()
     second.shown()
+    # Before the pinch: Chromium takes a tap soon after one for the end of that gesture.
+    second.page.get_by_text("Red-free").tap()
+    expect(second.page.locator("#stage img")).to_have_attribute("src", re.compile("view=red-free"))
     touch = second.page.context.new_cdp_session(second.page)
     for kind, spread in (
         ("touchStart", 40),
@@ -250,5 +253,4 @@ def test_two_graders_at_once_and_an_adjudication_on_a_tablet(clinic):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     picture = second.page.locator("#stage img")
     expect(picture).to_have_attribute("style", re.compile(r"scale\(3\)"))
-    second.page.get_by_text("Red-free").tap()
     expect(picture).to_have_attribute("src", re.compile("view=red-free&full=true"))

@@ -166,9 +166,10 @@ def test_more_like_this_brings_like_images_and_none_for_a_test_image(page):
     cards = page.post("open")
     while (liked := page.facts(cards[0])).part != "open" or not page.true_labels(liked.image).any():
         cards = page.post("answer", id=cards[0]["id"], skip=True)
-    page.post("answer", id=cards[0]["id"], skip=True, more=True)
+    # The answer itself deals the next image, which may already be a like one.
     asked = []
     model.most_like = lambda *given, own=model.most_like: asked.append(own(*given)) or asked[-1]
+    page.post("answer", id=cards[0]["id"], skip=True, more=True)
     dealt = page.grade(20)
     assert len(asked) == 4
     assert set(asked) <= set(dealt.index)
