@@ -1,3 +1,3 @@
-# The most accurate settings that were found. Use the stage `full`, which is the saved model.
+# A larger and slower backbone. The stage `full` is the saved model.
 frozen:
   backbone: dinov2_base
