@@ -135,7 +135,8 @@ class BlendLearner:
         self, predictor: BlendedModel, photograph: Photograph, outputs: Sequence[int]
     ) -> list[np.ndarray]:
         """The patch head's evidence for each output, or the closed-form head's if it decides alone."""
-        maps, head = {}, predictor.patch_head
+        maps: dict[int, np.ndarray] = {}
+        head = predictor.patch_head
         if head and (of_patches := [each for each in outputs if head.readout[:, each].any()]):
             maps |= dict(
                 zip(of_patches, self._patch_heat(head, photograph, of_patches), strict=True)
