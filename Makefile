@@ -1,13 +1,14 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 
 .PHONY: fetch setup demo quick test lint bench config pins containers
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml envs/pins.txt
-	$(PYTHON) -c "import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 13) else 'Use Python 3.11 or 3.12: make PYTHON=python3.12')"
-	$(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml envs/pins.txt .python-version
+	@$(PYTHON) --version | grep -qF ' $(VERSION).' || { echo 'This needs Python $(VERSION): make PYTHON=PATH_TO_IT'; exit 1; }
+	test -x $(BIN)/python$(VERSION) || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --constraint envs/pins.txt --editable ".[dev,bench]"
 	touch $@
 

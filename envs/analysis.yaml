@@ -2,18 +2,17 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11.17
+  - python=3.14.8
   - pip=26.2.1
   - pip:
       - annotated-types==0.9.0
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3
+      - contourpy==1.4.0
       - cycler==0.12.1
       - et-xmlfile==2.0.0
       - fonttools==4.69.1
-      - imagecodecs==2026.3.6 ; python_full_version < '3.12'
-      - imagecodecs==2027.1.1 ; python_full_version >= '3.12'
+      - imagecodecs==2027.1.1
       - jinja2==3.1.6
       - joblib==1.6.0
       - kiwisolver==1.5.1
@@ -21,12 +20,12 @@ dependencies:
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - narwhals==2.31.0
-      - numpy==2.4.6
+      - numpy==2.5.5
       - opencv-python-headless==5.0.0.93
       - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pydicom==3.0.2
@@ -38,12 +37,11 @@ dependencies:
       - python-dateutil==4.0.0
       - python-docx==1.2.0
       - pyyaml==6.0.5
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
-      - simplejpeg==1.9.0
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - simplejpeg==1.10.1
       - threadpoolctl==3.8.0
-      - tifffile==2026.3.3 ; python_full_version < '3.12'
-      - tifffile==2027.1.1 ; python_full_version >= '3.12'
+      - tifffile==2027.1.6
       - tqdm==4.70.2
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5

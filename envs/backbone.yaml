@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11.17
+  - python=3.14.8
   - pip=26.2.1
   - pip:
       - absl-py==2.5.1
@@ -13,23 +13,22 @@ dependencies:
       - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3
+      - contourpy==1.4.0
       - cycler==0.12.1
       - filelock==4.7.0
       - fonttools==4.69.1
-      - fsspec==2026.9.0
+      - fsspec==2027.1.0
       - h11==0.16.0 ; sys_platform != 'emscripten'
-      - h5py==3.14.0
-      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
-      - huggingface-hub==2.9.0
+      - h5py==3.15.1
+      - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
+      - httpx2==2.19.0
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
+      - huggingface-hub==2.10.0
       - idna==3.22
-      - imagecodecs==2026.3.6 ; python_full_version < '3.12'
-      - imagecodecs==2027.1.1 ; python_full_version >= '3.12'
+      - imagecodecs==2027.1.1
       - joblib==1.6.0
-      - keras==3.15.1
+      - keras==3.16.0
       - kiwisolver==1.5.1
       - markdown-it-py==4.4.0
       - matplotlib==3.11.2
@@ -37,14 +36,14 @@ dependencies:
       - ml-dtypes==0.7.0
       - namex==0.1.0
       - narwhals==2.31.0
-      - numpy==2.4.6
+      - numpy==2.5.5
       - opencv-python-headless==5.0.0.93
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
       - optree==0.20.0
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - pydantic==2.14.4
@@ -60,12 +59,11 @@ dependencies:
       - requests==2.34.2
       - rich==15.0.0
       - safetensors==0.8.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
-      - simplejpeg==1.9.0
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - simplejpeg==1.10.1
       - threadpoolctl==3.8.0
-      - tifffile==2026.3.3 ; python_full_version < '3.12'
-      - tifffile==2027.1.1 ; python_full_version >= '3.12'
+      - tifffile==2027.1.6
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11.17
+  - python=3.14.8
   - pip=26.2.1
   - pip:
       - annotated-types==0.9.0
@@ -14,15 +14,15 @@ dependencies:
       - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
-      - fsspec==2026.9.0
+      - fsspec==2027.1.0
       - h11==0.16.0 ; sys_platform != 'emscripten'
-      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
-      - huggingface-hub==2.9.0
+      - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
+      - httpx2==2.19.0
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
+      - huggingface-hub==2.10.0
       - idna==3.22
       - joblib==1.6.0
       - jsonschema==4.26.0
@@ -36,11 +36,11 @@ dependencies:
       - mdurl==0.1.2
       - narwhals==2.31.0
       - nbformat==5.11.1
-      - numpy==2.4.6
+      - numpy==2.5.5
       - opencv-python-headless==5.0.0.93
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - protobuf==7.37.1
@@ -52,9 +52,9 @@ dependencies:
       - pyyaml==6.0.5
       - referencing==0.37.0
       - requests==2.34.2
-      - rpds-py==2026.9.1
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - rpds-py==2026.12.2
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - text-unidecode==1.3
       - threadpoolctl==3.8.0
       - tqdm==4.70.2

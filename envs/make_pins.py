@@ -15,7 +15,7 @@ from deepreap.models.learners import FINETUNE_MODULES
 from deepreap.source_code import SOURCE, files_behind, import_statements
 
 ENVS = Path(__file__).parent
-PYTHON = "python=3.11.17"
+PYTHON = "python=3.14.8"
 PIP = "pip=26.2.1"
 _DISTRIBUTIONS = {
     "cv2": "opencv-python-headless",
@@ -85,7 +85,7 @@ def _compile(*arguments: str, given: str | None = None) -> str:
         "--no-header",
         "--no-annotate",
     ]
-    command += ["--python-version", "3.11", *arguments]
+    command += ["--python-version", PYTHON.removeprefix("python="), *arguments]
     return subprocess.run(
         command, input=given, stdout=subprocess.PIPE, text=True, check=True
     ).stdout

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11.17
+  - python=3.14.8
   - pip=26.2.1
   - pip:
       - annotated-types==0.9.0
@@ -16,7 +16,7 @@ dependencies:
       - llvmlite==0.50.0
       - narwhals==2.31.0
       - numba==0.68.1
-      - numpy==2.4.6
+      - numpy==2.5.5
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pydantic==2.14.4
@@ -25,8 +25,8 @@ dependencies:
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - requests==2.34.2
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - typing-extensions==4.16.0

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11.17
+  - python=3.14.8
   - pip=26.2.1
   - pip:
       - absl-py==2.5.1
@@ -14,30 +14,29 @@ dependencies:
       - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3
+      - contourpy==1.4.0
       - cycler==0.12.1
       - filelock==4.7.0
       - flatbuffers==26.12.11
       - fonttools==4.69.1
-      - fsspec==2026.9.0
+      - fsspec==2027.1.0
       - gast==0.7.0
       - google-pasta==0.2.0
       - grpcio==1.86.1
       - h11==0.16.0 ; sys_platform != 'emscripten'
-      - h5py==3.14.0
-      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
-      - huggingface-hub==2.9.0
+      - h5py==3.15.1
+      - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
+      - httpx2==2.19.0
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
+      - huggingface-hub==2.10.0
       - idna==3.22
-      - imagecodecs==2026.3.6 ; python_full_version < '3.12'
-      - imagecodecs==2027.1.1 ; python_full_version >= '3.12'
+      - imagecodecs==2027.1.1
       - joblib==1.6.0
-      - kagglehub==1.0.2
+      - kagglehub==1.0.4
       - kagglesdk==0.1.40
-      - keras==3.15.1
-      - keras-hub==0.29.1
+      - keras==3.16.0
+      - keras-hub==0.34.1
       - kiwisolver==1.5.1
       - libclang==18.1.1
       - markdown-it-py==4.4.0
@@ -46,7 +45,7 @@ dependencies:
       - ml-dtypes==0.7.0
       - namex==0.1.0
       - narwhals==2.31.0
-      - numpy==2.4.6
+      - numpy==2.5.5
       - opencv-python-headless==5.0.0.93
       - openvino==2026.5.1
       - openvino-telemetry==2026.5.1
@@ -54,7 +53,7 @@ dependencies:
       - optree==0.20.0
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - protobuf==7.37.1
@@ -68,22 +67,21 @@ dependencies:
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
-      - regex==2026.12.32
+      - regex==2027.1.8
       - requests==2.34.2
       - rich==15.0.0
       - safetensors==0.8.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - sentencepiece==0.2.3
-      - simplejpeg==1.9.0
+      - simplejpeg==1.10.1
       - six==1.17.0
       - tensorflow==2.22.1
       - tensorflow-text==2.22.0 ; sys_platform != 'win32'
       - termcolor==3.4.0
       - tf-explain==0.3.1
       - threadpoolctl==3.8.0
-      - tifffile==2026.3.3 ; python_full_version < '3.12'
-      - tifffile==2027.1.1 ; python_full_version >= '3.12'
+      - tifffile==2027.1.6
       - tokenizers==1.0.1
       - tqdm==4.70.2
       - truststore==0.10.5 ; sys_platform != 'emscripten'

@@ -15,14 +15,7 @@ from envs.make_pins import PYTHON, needed_packages
 
 
 def pins(lines):
-    """Where a package has a pin for each Python, the one for the environments' own."""
-    for_newer = {"python_version": "3.12", "python_full_version": "3.12.0"}
-    for_own = {"python_version": "3.11", "python_full_version": "3.11.0"}
-    return {
-        each.name: each.specifier
-        for each in map(Requirement, lines)
-        if not each.marker or each.marker.evaluate(for_own) or not each.marker.evaluate(for_newer)
-    }
+    return {each.name: each.specifier for each in map(Requirement, lines)}
 
 
 def test_every_environment_is_exact_complete_and_agrees_with_the_one_list():
