@@ -5,9 +5,7 @@ import multiprocessing
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-Result = TypeVar("Result")
+from typing import NamedTuple
 
 
 class Inputs(NamedTuple):
@@ -27,7 +25,7 @@ class Row(NamedTuple):
     note: str
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result

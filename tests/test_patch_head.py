@@ -38,7 +38,7 @@ def test_gradients_match_finite_differences(seed):
 
     def loss(flat):
         parts = np.split(flat, np.cumsum([np.prod(shape) for shape in SHAPES])[:-1])
-        filters, biases, readout, offsets = map(np.reshape, parts, SHAPES)
+        filters, biases, readout, offsets = map(np.reshape, parts, SHAPES, strict=True)
         totals = (np.maximum(np.array(patches) @ filters + biases, 0) ** 2).sum(1) / 0.6
         scores = (np.log1p(totals) - typical) * dropping @ readout + offsets
         scores[:, 1] = scores[:, 1].reshape(2, 2).mean(1).repeat(2)

@@ -1,5 +1,6 @@
 """The Python interface, and the examples of docs/python.md."""
 
+import inspect
 import re
 import shutil
 import sys
@@ -121,3 +122,13 @@ def test_choosing_checking_and_spreading_work_on_plain_arrays():
     assert (first.image, first.label) == (7, "1")
     with pytest.raises(deepreap.UserError, match="1, 0 or NaN"):
         deepreap.spread_labels(images.inputs, labels * 2)
+
+
+def test_a_notebook_can_show_each_public_signature():
+    """An annotation that names a type imported only for checkers would raise a NameError here."""
+    public = [getattr(deepreap, name) for name in deepreap.__all__]
+    classes = [each for each in public if inspect.isclass(each)]
+    methods = [method for each in classes for method in vars(each).values()]
+    functions = list(filter(inspect.isfunction, public + methods))
+    assert deepreap.evaluate in functions
+    assert all(inspect.signature(each).parameters for each in functions)

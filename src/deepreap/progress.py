@@ -3,11 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from tqdm import tqdm
-
-Item = TypeVar("Item")
 
 # Where a person is watching, while all other output goes to a log.
 _terminal: TextIO | None = None
@@ -25,7 +23,7 @@ def output_to(log: TextIO) -> Iterator[None]:
         _terminal = None
 
 
-def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
     stream = _terminal or sys.stderr
     # A file keeps every redraw, so redraw seldom there.
     pause = 0.5 if stream.isatty() or "ipykernel" in sys.modules else 30

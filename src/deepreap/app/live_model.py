@@ -144,7 +144,7 @@ class LiveModel:
         def attempt(row: int, photograph: Photograph) -> None:
             try:
                 self._features[row] = encode(photograph)
-            except (UnreadableImage, UserError):
+            except UnreadableImage, UserError:
                 # One photograph may have been changed or removed. Any other cause concerns all.
                 if is_unchanged(photograph):
                     raise

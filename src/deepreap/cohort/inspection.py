@@ -46,7 +46,7 @@ def photographs_in(table: pd.DataFrame | Cohort) -> list[Photograph]:
     """Of a cohort, or of a table that has a `source` for each row and may have a `digest`."""
     table = table.photographs if isinstance(table, Cohort) else table
     digests = table.digest if "digest" in table else [None] * len(table)
-    return list(map(Photograph, table.index, table.source, digests))
+    return list(map(Photograph, table.index, table.source, digests, strict=True))
 
 
 def inspect_files(files: pd.DataFrame, stores: Sequence[PixelStore], threads: int) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def declared_patients(photographs: pd.DataFrame) -> pd.Series:
 def _read_ledger(path: Path) -> pd.DataFrame:
     try:
         return read_table(path)[COLUMNS]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise UserError(
             f"The ledger {path} is damaged. Restore it from a backup: without it, test patients could "
             "move into training."

@@ -59,7 +59,7 @@ class FrozenEncoder(Encoder):
             )
         return Runner(self.backbone, network, size, self.mirror)
 
-    def at_size(self, size: int, mirror: bool) -> "FrozenEncoder":
+    def at_size(self, size: int, mirror: bool) -> FrozenEncoder:
         preparation = self.preparation.model_copy(update={"size": size})
         return FrozenEncoder(
             self.weights,

@@ -1,9 +1,7 @@
 """Split a backbone pass into jobs. The Snakefile reads this: standard library only."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-Item = TypeVar("Item")
 # A job of this many images takes some minutes, so starting it costs little beside that.
 _IMAGES_PER_PART, _MOST_PARTS = 2000, 50
 
@@ -14,6 +12,6 @@ def backbone_parts(images: int) -> list[str]:
     return [f"{number}_of_{count}" for number in range(1, count + 1)]
 
 
-def share_of(items: Sequence[Item], part: str) -> Sequence[Item]:
+def share_of[Item](items: Sequence[Item], part: str) -> Sequence[Item]:
     number, count = map(int, part.split("_of_"))
     return items[number - 1 :: count]

@@ -1,7 +1,6 @@
 """Intervals that resample whole groups, since photographs of one patient are not independent."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,7 +10,6 @@ RESAMPLES = 2000
 # For measures that sort the images anew for each label.
 FEWER_RESAMPLES = 1000
 
-Key = TypeVar("Key")
 # A value, and the ends of its 95% interval.
 Estimate = tuple[float, float, float]
 
@@ -37,7 +35,7 @@ def interval(resampled: np.ndarray) -> np.ndarray:
     )
 
 
-def estimates(
+def estimates[Key](
     measure: Callable[[np.ndarray], Mapping[Key, np.ndarray]], groups: np.ndarray, seed: int
 ) -> dict[Key, Estimate]:
     """`measure` takes rows of weights, one for each image, and gives each result for each row."""

@@ -75,7 +75,7 @@ def _fetch(folder: Path) -> None:
         raise UserError(_advice(error.response)) from None
     except requests.Timeout:
         raise UserError(_SILENT) from None
-    except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
+    except requests.RequestException, urllib3.exceptions.HTTPError, ValueError:
         raise UserError(_CUT_OFF) from None
 
 

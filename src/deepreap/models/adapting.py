@@ -43,7 +43,7 @@ def _shift(log_odds: np.ndarray, truth: np.ndarray) -> float:
 
 
 def _shifts(log_odds: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    return np.array(list(map(_shift, log_odds.T, truth.T)))
+    return np.array(list(map(_shift, log_odds.T, truth.T, strict=True)))
 
 
 def _best_sum(log_odds: np.ndarray, left_out: np.ndarray, truth: np.ndarray) -> tuple[float, float]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from deepreap.models.head import KernelRidgeHead
 
 
-def closed_form_head(settings: Settings) -> "KernelRidgeHead":
+def closed_form_head(settings: Settings) -> KernelRidgeHead:
     # Scoring with a saved model needs no scikit-learn, which takes a second to import.
     from deepreap.models.head import KernelRidgeHead
 

@@ -111,7 +111,7 @@ def plan_learner(settings: Settings) -> LearnerPlan:
 
 def make_learner(
     settings: Settings, weights: Weights | None = None, threads: int = 1, cards: int = 0
-) -> "Learner":
+) -> Learner:
     """`cards` is the number of GPUs to share out, where no scheduler does that."""
     if settings.learner == "frozen":
         from deepreap.models.frozen import FrozenLearner
@@ -129,7 +129,7 @@ def make_learner(
 
 def make_kept_learner(
     settings: Settings, weights: Weights | None = None, threads: int = 1, cards: int = 0
-) -> "Learner":
+) -> Learner:
     """The learner of the model that users keep. The paper's steps need too many fits for it."""
     if settings.learner == "frozen":
         from deepreap.models.blend import BlendLearner

@@ -47,7 +47,7 @@ def read_description(folder: Path) -> dict[str, Any]:
     try:
         description = read_json(folder / DESCRIPTION)
         version, newest = description["format_version"], FORMAT_VERSIONS[description["kind"]]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise UserError(
             f"{folder} is not a saved model, or its {DESCRIPTION} is damaged. Name a folder such as "
             "results/images/model."

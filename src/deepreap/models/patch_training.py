@@ -42,7 +42,7 @@ class Whitening(NamedTuple):
     axes: np.ndarray
 
     @classmethod
-    def of(cls, sample: np.ndarray) -> "Whitening":
+    def of(cls, sample: np.ndarray) -> Whitening:
         centre = sample.mean(0, np.float32)
         centred = sample - centre
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(sample))

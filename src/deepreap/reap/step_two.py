@@ -29,8 +29,9 @@ def _components(images: Dataset, is_initial: np.ndarray, labels: np.ndarray) -> 
     points = PCA(3, svd_solver="randomized", random_state=0).fit_transform(images.inputs[rows])
     positive = labels[rows] == 1
     rarest = np.array(images.targets.labels, object)[np.argmax(positive / (1 + positive.sum(0)), 1)]
+    rarest[~positive.any(1)] = None
     table = pd.DataFrame(points, columns=["pc1", "pc2", "pc3"])
-    return table.assign(is_initial=is_initial[rows], label=np.where(positive.any(1), rarest, None))
+    return table.assign(is_initial=is_initial[rows], label=rarest)
 
 
 def step_two(

@@ -52,7 +52,7 @@ def _calibration(axes: Axes, own: pd.DataFrame, colour: str, marker: str) -> str
     bins = own.groupby(np.minimum(own.probability * _BINS, _BINS - 1).astype(int))
     points = bins.agg(x=("probability", "mean"), y=("truth", "mean"), patients=("group", "nunique"))
     axes.plot([0, 1], [0, 1], **_REFERENCE)
-    bounds = np.transpose([*map(wilson, points.y, points.patients)])
+    bounds = np.transpose([*map(wilson, points.y, points.patients, strict=True)])
     axes.vlines(points.x, *bounds, color=colour, linewidth=0.8)
     axes.plot(points.x, points.y, color=colour, marker=marker, markersize=3, linewidth=1.2)
     return ""

@@ -73,8 +73,8 @@ def _has_intervals(shown: pd.DataFrame) -> list[bool]:
 
 def _rows(shown: pd.DataFrame, names: Sequence[int]) -> list[Sequence[Cell]]:
     """`names` are the widths of the columns that name the rows."""
-    widths = [*names, *[_WIDEST_CELL] * shown.shape[1]]
-    columns = map(_wrapped_column, shown.columns, shown.to_numpy().T, widths)
+    widths = [*names, *[_WIDEST_CELL] * (shown.shape[1] - len(names))]
+    columns = map(_wrapped_column, shown.columns, shown.to_numpy().T, widths, strict=True)
     return list(zip(*columns, strict=True))
 
 

@@ -17,7 +17,7 @@ def _gives(text: str, value: object) -> bool:
         try:
             if parse(text) == value:
                 return True
-        except (ValueError, yaml.YAMLError):
+        except ValueError, yaml.YAMLError:
             continue
     return False
 

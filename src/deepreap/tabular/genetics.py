@@ -33,7 +33,7 @@ def breed(
     """Take each gene from either of two parents, or with chance `mutation` draw it afresh."""
     pair = rng.choice(len(parents), 2, replace=len(parents) < 2)
     fresh = draw_genes(space, rng)
-    sources = [fresh if rng.random() < mutation else parents[rng.choice(pair)] for _ in fresh]
+    sources = [fresh if rng.random() < mutation else parents[int(rng.choice(pair))] for _ in fresh]
     return Genes._make(source[position] for position, source in enumerate(sources))
 
 

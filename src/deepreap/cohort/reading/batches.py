@@ -103,7 +103,9 @@ def add_batches(
         images = sheet[find_column(sheet, "image", f"{batch.name}/{path.name}")]
         pictures = sheet.get("picture", images.str[:0])
         digest_of = partial(_graded_digest, batch, read_record(batch).get("digests", []))
-        digests = pd.Series(list(map(digest_of, pictures, images)), sheet.index, object)
+        digests = pd.Series(
+            list(map(digest_of, pictures, images, strict=True)), sheet.index, object
+        )
         problems += [
             Problem("missing", f"row {row}: its picture is not of that batch")
             for row in sheet.index[digests.isna()]
