@@ -29,6 +29,7 @@ dependencies:
       - imagecodecs==2027.1.1
       - joblib==1.6.0
       - keras==3.16.0
+      - keras-openvino==3.16.0
       - kiwisolver==1.5.1
       - markdown-it-py==4.4.0
       - matplotlib==3.11.2

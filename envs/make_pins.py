@@ -71,6 +71,8 @@ def needed_packages() -> dict[str, set[str]]:
     for packages in needed.values():
         # pydicom finds these decoders by itself.
         packages |= {"pylibjpeg[libjpeg,openjpeg]"} if "pydicom" in packages else set()
+        # Keras does the same with this backend, which exports the frozen backbones.
+        packages |= {"keras-openvino"} if "openvino" in packages else set()
     return needed | {"cuda": needed["training"] | {"tensorflow[and-cuda]"}}
 
 

@@ -37,6 +37,7 @@ dependencies:
       - kagglesdk==0.1.40
       - keras==3.16.0
       - keras-hub==0.34.1
+      - keras-openvino==3.16.0
       - kiwisolver==1.5.1
       - libclang==18.1.1
       - markdown-it-py==4.4.0
