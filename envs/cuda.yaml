@@ -25,8 +25,8 @@ dependencies:
       - h11==0.16.0
       - h5py==3.15.1
       - hf-xet==1.9.0
-      - httpcore2==2.19.0
-      - httpx2==2.19.0
+      - httpcore2==2.18.5
+      - httpx2==2.18.5
       - huggingface-hub==2.10.0
       - idna==3.22
       - imagecodecs==2027.1.1

@@ -19,8 +19,8 @@ dependencies:
       - fsspec==2027.1.0
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
-      - httpx2==2.19.0
+      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
+      - httpx2==2.18.5
       - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
       - huggingface-hub==2.10.0
       - idna==3.22
