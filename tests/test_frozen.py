@@ -122,7 +122,7 @@ def test_thresholds_and_calibration_match_their_references():
     rng = np.random.default_rng(0)
     probability = rng.beta(0.5, 2, 3000)
     truth = (rng.random(3000) < probability).astype(float)
-    fitted = LogisticRegression(C=np.inf, tol=1e-9).fit(probability[:, None], truth)
+    fitted = LogisticRegression(alpha=0, tol=1e-9).fit(probability[:, None], truth)
     np.testing.assert_allclose(
         logistic_line(probability, truth), [*fitted.coef_[0], *fitted.intercept_], rtol=1e-4
     )

@@ -43,7 +43,7 @@ def test_clinical_measures_with_ties_and_weights(seed):
         rng.integers(3, size=150),
     )
     weighted = {"sample_weight": weights}
-    line = LogisticRegression(C=np.inf, tol=1e-10).fit(
+    line = LogisticRegression(alpha=0, tol=1e-10).fit(
         logit(probability)[:, None], truth, **weighted
     )
     expected = {

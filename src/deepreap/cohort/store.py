@@ -112,7 +112,9 @@ class Store:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            opened = sqlite3.connect(self.path, _WAIT_FOR_LOCK_SECONDS, isolation_level=None)
+            opened = sqlite3.connect(
+                self.path, timeout=_WAIT_FOR_LOCK_SECONDS, isolation_level=None
+            )
             with closing(opened) as connection:
                 yield connection
         except sqlite3.OperationalError as error:

@@ -48,5 +48,5 @@ def baselines(y: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, GridSea
         "naive_bayes": searched(GaussianNB(), quick),
         "gradient_boosting": searched(boosting, slow, max_depth=[2, 5]),
         "deeper_network": searched(network, slow, alpha=[0.1, 2]),
-        "logistic_regression": searched(logistic, quick, C=[0.01, 0.1, 1, 10, 100, 10_000]),
+        "logistic_regression": searched(logistic, quick, alpha=[100, 10, 1, 0.1, 0.01, 1e-4]),
     }
