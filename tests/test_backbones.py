@@ -10,6 +10,7 @@ from conftest import runner, write_small_dinov2
 from references import make_references as references
 
 import deepreap
+from benchmarks.every_patch import on_every_patch
 from benchmarks.heat_maps import peak_hits
 from deepreap.backbones import IMAGENET_MEAN, IMAGENET_SPREAD
 from deepreap.cohort.synthetic import LESIONS, draw_eye, photograph, write_synthetic_study
@@ -109,3 +110,16 @@ def test_a_saved_models_heat_peaks_on_the_drawn_lesions(tmp_path):
     hits = peak_hits(deepreap.load(tmp_path / "model"), tmp_path, names[~is_training])
     assert len(hits) > 20
     assert hits.mean() >= 0.8
+
+
+def test_the_benchmarks_full_features_skip_nothing_and_stay_out_of_a_studys_cache(inputs):
+    def seen():
+        model = deepreap.Classifier(cache_dir=inputs.cache, weights_dir=inputs.weights)
+        encoder = model.learner.encoder.coarse
+        return len(encoder.views(RETINA)[0][0].cells), encoder.features.key
+
+    with on_every_patch():
+        all_patches, own_key = seen()
+    patches, key = seen()
+    assert patches < all_patches == 256
+    assert key != own_key
