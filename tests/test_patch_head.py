@@ -1,10 +1,11 @@
 """The patch head, its training, and when it is used."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from conftest import clustered_images
+from conftest import clustered_images, default_config
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
@@ -12,7 +13,10 @@ from sklearn.metrics import log_loss, roc_auc_score
 from deepreap.cohort.targets import Finding, Targets
 from deepreap.encoders.patches import as_bytes, unusual_patches
 from deepreap.encoders.pooling import FeatureMap
+from deepreap.models.blend import BlendLearner
+from deepreap.models.frozen import FrozenLearner
 from deepreap.models.mixing import OutOfFold
+from deepreap.models.operating_points import for_use
 from deepreap.models.patch_gradients import Batch, gradients
 from deepreap.models.patch_head import PatchHead
 from deepreap.models.patch_training import fit_patch_head
@@ -127,6 +131,23 @@ def test_a_label_of_two_patients_gets_no_weights():
     images.labels[:, 3] = np.arange(100) < 4
     (factors,) = OutOfFold.of(images).best_mix(images.labels + 0.1).factors
     assert factors[3] == 0 < factors[:3].min()
+
+
+def test_a_label_with_no_calibration_is_still_ranked_but_never_called():
+    images, settings = clustered_images(120), default_config()
+    # The cases lie in opposite directions, so each one that is left out gets the lowest of scores.
+    features, is_case = images.inputs.copy(), np.arange(120) < 8
+    features[:8] = np.repeat(8 * np.r_[np.eye(24)[:2], -np.eye(24)[:2]], 2, 0)
+    images.labels[:, 3] = is_case
+    records = np.array([(row,) for row in features], [("pooled", np.float16, 24)])
+    images, learner = replace(images, inputs=records), BlendLearner(FrozenLearner(settings))
+    learner.encoder = SimpleNamespace(fine=None)
+    model = for_use(learner.fit(images, 0), images, settings.decisions)
+    scores = model.scores(records)
+    probabilities = model.decisions.probabilities(scores)[:, 3]
+    assert probabilities == pytest.approx(8.5 / 121, rel=0.01)
+    assert roc_auc_score(is_case, probabilities) > 0.9
+    assert not model.decisions.calls(scores)[:, 3].any()
 
 
 def test_each_label_leans_on_the_head_that_knows_it():

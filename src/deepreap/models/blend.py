@@ -19,7 +19,7 @@ from deepreap.encoders.patches import unusual_patches
 from deepreap.encoders.two_sizes import TwoSizeEncoder
 from deepreap.io.arrays import read_arrays
 from deepreap.io.photograph import Photograph
-from deepreap.models.decisions import Decisions, fit_decisions
+from deepreap.models.decisions import FAINT_SLOPE, Decisions, fit_decisions
 from deepreap.models.expansion import Expansion
 from deepreap.models.frozen import FrozenLearner, repeats_among
 from deepreap.models.frozen_heat import frozen_cams
@@ -116,7 +116,7 @@ class BlendLearner:
             patch_head = None
         calibrated = settings.decisions.model_copy(update={"calibrate": True})
         decisions = fit_decisions(
-            mix.scores, training.labels, training.groups, training.targets, calibrated
+            mix.scores, training.labels, training.groups, training.targets, calibrated, FAINT_SLOPE
         )
         return BlendedModel(closed_form.scaled(mix.factors[0], mix.shifts), patch_head, decisions)
 

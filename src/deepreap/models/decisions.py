@@ -18,6 +18,9 @@ from deepreap.settings.images import DecisionSettings
 _CANDIDATE_LOG_ODDS = np.linspace(-5, 3, 161)
 # F2 is maximised with calls softened over this width in log odds, so no single image decides.
 _SOFTNESS = 0.15
+# With a few cases, scores out of fold often run against the truth although the head ranks new
+# images well. This slope keeps that ranking, and leaves each probability at the label's frequency.
+FAINT_SLOPE = 0.05
 _ARRAYS = ("slopes", "intercepts", "thresholds")
 
 
@@ -104,16 +107,18 @@ def logistic_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.
     return np.where(np.abs(step).max(-1, keepdims=True) < 1e-4, line, np.nan)
 
 
-def platt(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+def platt(scores: np.ndarray, truth: np.ndarray, least_slope: float = 0) -> tuple[float, float]:
     """Platt's scaling, with his softened targets, which keep a rare label's line finite."""
     positives, negatives = (truth == 1).sum(), (truth == 0).sum()
-    if positives and negatives and np.ptp(scores) > 0:
-        targets = np.where(truth == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-        slope, intercept = logistic_line(scores, targets)
-        if slope > 0:
-            return slope, intercept
     # Scores that say nothing, or the reverse of the truth, give way to the label's frequency.
-    return 0.0, logit((positives + 0.5) / (len(truth) + 1)) if len(truth) else -10.0
+    frequency = logit((positives + 0.5) / (len(truth) + 1)) if len(truth) else -10.0
+    if not (positives and negatives and np.ptp(scores) > 0):
+        return 0.0, frequency
+    targets = np.where(truth == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    slope, intercept = logistic_line(scores, targets)
+    if slope > least_slope:
+        return slope, intercept
+    return least_slope, frequency - least_slope * scores.mean()
 
 
 def best_f2_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
@@ -146,11 +151,13 @@ def scored_outputs(
     return targets.to_outputs(targets.scored_labels(labels, probabilities, groups))
 
 
-def calibrating_lines(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def calibrating_lines(
+    scores: np.ndarray, truth: np.ndarray, least_slope: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """The slope and the intercept of each output."""
     lines = np.zeros((2, truth.shape[1]))
     for output, known in enumerate(~np.isnan(truth.T)):
-        lines[:, output] = platt(scores[known, output], truth[known, output])
+        lines[:, output] = platt(scores[known, output], truth[known, output], least_slope)
     return lines[0], lines[1]
 
 
@@ -160,12 +167,13 @@ def fit_decisions(
     groups: np.ndarray,
     targets: Targets,
     settings: DecisionSettings,
+    least_slope: float = 0,
 ) -> Decisions:
     """`scores` must come from a model that was not trained on their rows."""
     truth = scored_outputs(scores, labels, groups, targets)
     slopes, intercepts = np.ones(truth.shape[1]), np.zeros(truth.shape[1])
     if settings.calibrate:
-        slopes, intercepts = calibrating_lines(scores, truth)
+        slopes, intercepts = calibrating_lines(scores, truth, least_slope)
     decisions = Decisions(targets, slopes, intercepts, np.full(len(slopes), 0.5))
     for target, _, own in targets.columns():
         if isinstance(target, Grade):

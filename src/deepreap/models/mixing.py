@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from deepreap.cohort.dataset import Dataset
-from deepreap.models.decisions import calibrating_lines, scored_outputs
+from deepreap.models.decisions import FAINT_SLOPE, calibrating_lines, scored_outputs
 
 _SHARES = np.array([0.25, 0.5, 0.75])
 # The cross-entropy that an output must gain for each step away from the share that suits all.
@@ -41,9 +41,9 @@ class OutOfFold(NamedTuple):
     def _truth(self, scores: np.ndarray) -> np.ndarray:
         return scored_outputs(scores, self.images.labels, self.images.groups, self.images.targets)
 
-    def lines(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def lines(self, scores: np.ndarray, least_slope: float = 0) -> tuple[np.ndarray, np.ndarray]:
         """The slopes and intercepts that turn `scores` into log odds."""
-        return calibrating_lines(scores * self.can_be_learned, self._truth(scores))
+        return calibrating_lines(scores * self.can_be_learned, self._truth(scores), least_slope)
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         """(images, outputs): the cross-entropy after calibration."""
@@ -53,7 +53,7 @@ class OutOfFold(NamedTuple):
 
     def best_mix(self, first: np.ndarray, second: np.ndarray | None = None) -> Mix:
         """The second head gets a share only if that gains a standard error more than chance would."""
-        slopes, intercepts = self.lines(first)
+        slopes, intercepts = self.lines(first, FAINT_SLOPE)
         alone = Mix(0 * slopes, [slopes], intercepts, first * slopes + intercepts)
         if second is None:
             return alone

@@ -9,7 +9,7 @@ import pandas as pd
 from deepreap.cohort.dataset import Dataset
 from deepreap.cohort.targets import bags_of
 from deepreap.models.coherence import Coherence
-from deepreap.models.decisions import Decisions
+from deepreap.models.decisions import FAINT_SLOPE, Decisions
 from deepreap.settings.images import DecisionSettings
 
 _IN_WORDS = {
@@ -40,8 +40,9 @@ def decisions_for_use(
     point = "sensitivity" if settings.sensitivity else "fixed" if settings.threshold else None
     point, thresholds = point or settings.operating_point, decisions.thresholds
     if point == "balanced":
-        # A finding that was not learned has one probability for all, and is called by that.
-        balanced = np.where(decisions.slopes > 0, prevalences(training).clip(1e-4, 1 - 1e-4), 0.5)
+        # A finding that was not learned has its frequency for a probability, and is called by that.
+        is_learned = decisions.slopes > FAINT_SLOPE
+        balanced = np.where(is_learned, prevalences(training).clip(1e-4, 1 - 1e-4), 0.5)
         is_finding = decisions.targets.thresholded_outputs()
         thresholds = np.where(is_finding, np.nan_to_num(balanced, nan=0.5), thresholds)
     coherence = Coherence.of(training.labels, training.targets, disease_first=point != "balanced")
