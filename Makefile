@@ -19,8 +19,9 @@ demo: setup
 quick: setup
 	$(BIN)/pytest -m "not slow"
 
+# Many tests wait on one process, so two run at once. tests/conftest.py groups and orders them.
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/ruff check .

@@ -46,6 +46,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "inputs" in item.fixturenames or item.path.name in NEED_TENSORFLOW:
             item.add_marker(pytest.mark.slow)
+        # A group stays in one worker, so that its fixtures are built once.
+        group = "study" if "study" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+    # The longest group starts first, so that no worker is left alone with it at the end.
+    items.sort(key=lambda item: "study" not in item.fixturenames)
 
 
 def snakemake_command(*arguments, root=ROOT, cores=2):
